@@ -1,0 +1,44 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+GOLANGCI_LINT ?= $(firstword $(wildcard .tools/bin/golangci-lint) golangci-lint)
+TAGS := agents,tools
+
+.PHONY: build test test-tools test-agents lint demo bench stress
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X git-dex/cmd.version=$(VERSION)' -o .build/git-dex ./cmd/git-dex
+
+# Needs Go, git and bubblewrap. DEX_TEST_GIT=/path/to/git picks another git.
+# Go's test cache does not notice a change in the program that a test builds, hence -count.
+test:
+	go test -count=1 ./...
+
+# Needs further real tools, which .ci/tools installs.
+test-tools:
+	PATH="$(CURDIR)/.tools/python/bin:$$PATH" go test -count=1 -tags tools ./cmd/git-dex
+
+# Drives real coding CLIs against a scripted model, with no network.
+# Needs Linux, iproute2, procps, Node.js and 2 GB for the CLIs.
+test-agents: .tools/agents/installed
+	go test -count=1 -timeout 20m -tags agents ./cmd/rig/agents
+
+.tools/agents/installed: cmd/rig/agents/package.json
+	mkdir -p $(@D)
+	cp $< $(@D)
+	cd $(@D) && npm install --no-package-lock --no-audit --no-fund
+	touch $@
+
+lint:
+	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+	go vet -tags $(TAGS) ./...
+	CGO_ENABLED=0 GOOS=darwin go build ./...
+	CGO_ENABLED=0 GOOS=windows go build ./...
+
+# One whole job with a scripted agent. Needs only Go and git.
+demo:
+	@go run ./cmd/rig/demo
+
+bench:
+	go run ./cmd/rig/bench
+
+stress:
+	go run ./cmd/rig/stress
