@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxSlug = 40
+
+// Decode turns a user's file into text with LF line ends. It reads UTF-8, and
+// UTF-16 that has a byte order mark.
+func Decode(source []byte) (string, error) {
+	decoded, _, err := transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), source)
+	if err != nil {
+		return "", fmt.Errorf("decode the file: %w; save it as UTF-8 text", err)
+	}
+	text := unixLines(string(decoded))
+	if strings.Contains(text, "\x00") {
+		return "", errors.New("the file is binary (it holds NUL bytes); save it as UTF-8 text")
+	}
+	return text, nil
+}
+
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+// Slug makes a lower-case name of at most 40 bytes that is safe as one
+// component of a ref and as a file name. It is empty if text has no letter or digit.
+func Slug(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !isAlphanumeric(r) && (!unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r))
+	})
+	slug := strings.Join(words, "-")
+	if len(slug) > maxSlug {
+		end := strings.LastIndexByte(slug[:maxSlug+1], '-')
+		if end < 0 {
+			end = maxSlug
+		}
+		slug = strings.ToValidUTF8(slug[:end], "")
+	}
+	if windowsDevice().MatchString(slug) {
+		return slug + "-plan"
+	}
+	return slug
+}
+
+var (
+	windowsDevice = pattern(`^(con|prn|aux|nul|com\d|lpt\d)$`)
+	inlineComment = pattern(`<!--.*?-->`)
+)
+
+// pattern compiles a regexp on first use, to keep the program's start fast.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// plainSpaces undoes what word processors and web pages do to spaces.
+func plainSpaces(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r < utf8.RuneSelf:
+			return r
+		case r == '\u200b' || r == '\ufeff' || r == '\u2060':
+			return -1
+		case unicode.IsSpace(r):
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// squeeze makes text one line, with single spaces and no control character.
+func squeeze(text string) string {
+	return strings.Join(strings.FieldsFunc(plainSpaces(text), func(r rune) bool {
+		return r == ' ' || unicode.IsControl(r)
+	}), " ")
+}
+
+func withoutComments(text string) string {
+	if !strings.Contains(text, "<!--") {
+		return text
+	}
+	return inlineComment().ReplaceAllString(text, "")
+}
+
+// withoutBold drops the stars around words, which say nothing in a title.
+func withoutBold(text string) string { return strings.ReplaceAll(text, "**", "") }
+
+// errorAt makes an error about the line with the given zero-based index.
+func errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", line+1, fmt.Errorf(format, args...))
+}
