@@ -1,0 +1,80 @@
+package gitx
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Trunk is the default branch.
+type Trunk struct {
+	// Branch is its name, such as "main"; empty if the repository has none.
+	Branch string
+	// Ref is the freshest copy: its upstream if there is one.
+	Ref string
+}
+
+// Trunk finds the default branch: the one that a remote's HEAD names, else one with a usual name.
+func (r *Repo) Trunk(ctx context.Context) (Trunk, error) {
+	names := []string{"main", "master", "develop", "trunk"}
+	if preferred := r.Config.Get("init.defaultbranch"); preferred != "" {
+		names = slices.Insert(names, 0, preferred)
+	}
+	patterns := []string{"refs/remotes/*/HEAD"}
+	for _, name := range names {
+		patterns = append(patterns, BranchRef(name), "refs/remotes/origin/"+name)
+	}
+	refs, err := r.Refs(ctx, patterns...)
+	if err != nil {
+		return Trunk{}, err
+	}
+	find := func(name string) (Ref, bool) {
+		at := slices.IndexFunc(refs, func(ref Ref) bool { return ref.Name == name })
+		if at < 0 {
+			return Ref{}, false
+		}
+		return refs[at], true
+	}
+	remoteHead, _ := find("refs/remotes/origin/HEAD")
+	if at := slices.IndexFunc(refs, func(ref Ref) bool { return ref.Target != "" }); remoteHead.Target == "" && at >= 0 {
+		remoteHead = refs[at]
+	}
+	if remoteHead.Target != "" {
+		names = []string{strings.TrimPrefix(remoteHead.Target, strings.TrimSuffix(remoteHead.Name, "HEAD"))}
+	}
+	for _, name := range names {
+		local, _ := find(BranchRef(name))
+		for _, candidate := range []string{local.Upstream, remoteHead.Target, "refs/remotes/origin/" + name, local.Name} {
+			if _, err := r.Resolve(candidate); candidate != "" && err == nil {
+				return Trunk{name, candidate}, nil
+			}
+		}
+	}
+	return Trunk{}, nil
+}
+
+// ShortRef is a ref's name as people write it.
+func ShortRef(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/")
+}
+
+// ShortID abbreviates an object id for display.
+func ShortID(id string) string { return id[:min(len(id), 8)] }
+
+// MergeBase returns "" if the commits share no history.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	if a == b {
+		return a, nil
+	}
+	out, err := r.git(ctx, "merge-base", "--end-of-options", a, b)
+	if exitedWith(err, 1) {
+		return "", nil
+	}
+	return out, err
+}
+
+// IsAncestor reports whether a is b or comes before it. Both are ids.
+func (r *Repo) IsAncestor(ctx context.Context, a, b string) (bool, error) {
+	base, err := r.MergeBase(ctx, a, b)
+	return base == a, err
+}

@@ -1,0 +1,226 @@
+package gitx
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+)
+
+//go:embed scripts
+var scripts embed.FS
+
+// Script is a shell script to run in a workspace.
+type Script struct {
+	// Name says what it does, for messages.
+	Name           string
+	Source         string
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Fetches is set if git may need the user's credentials, and no code of the project's runs.
+	Fetches bool
+}
+
+// Shell runs a script in a workspace, confined, and returns its exit code.
+type Shell func(ctx context.Context, script Script) (int, error)
+
+// Clone is a workspace's repository. It borrows the user's objects and cannot write to them.
+type Clone struct {
+	*Template
+	Shell Shell
+}
+
+// variable is a shell variable that a script reads.
+type variable struct{ name, value string }
+
+func flag(set bool) string {
+	if set {
+		return "1"
+	}
+	return ""
+}
+
+func embedded(name string) string {
+	source, err := scripts.ReadFile("scripts/" + name + ".sh")
+	if err != nil {
+		panic(err)
+	}
+	return string(source)
+}
+
+// run runs the script after the prelude, and returns its stdout unless the script has its own.
+func (c Clone) run(ctx context.Context, script Script, variables ...variable) (string, error) {
+	var source strings.Builder
+	for _, v := range append(variables, variable{"config", c.config.text()}) {
+		source.WriteString(v.name + "=" + shellquote.Join(v.value) + "\n")
+	}
+	script.Source = source.String() + embedded("prelude") + script.Source
+	var stdout bytes.Buffer
+	stderr := NewExcerpt(16 << 10)
+	script.Stderr = stderr
+	if script.Stdout == nil {
+		script.Stdout = &stdout
+	}
+	code, err := c.Shell(ctx, script)
+	if err == nil && code != 0 {
+		err = &Error{Args: []string{"in a workspace (" + script.Name + ")"}, Code: code, Stderr: strings.TrimSpace(stderr.String())}
+	}
+	return stdout.String(), err
+}
+
+// ResetRequest says what a clone should hold.
+type ResetRequest struct {
+	Commit, Branch string
+	// Keep lists ignore patterns of untracked files that stay.
+	Keep []string
+	// Exclude lists ignore patterns of files that `git add` passes over.
+	Exclude []string
+}
+
+// Reset makes the directory a clean clone at a commit, whatever it held, and empties the temporary directory.
+func (c Clone) Reset(ctx context.Context, request ResetRequest) error {
+	script := Script{Name: "reset", Source: embedded("reset"), Fetches: true}
+	for _, pattern := range request.Keep {
+		script.Args = append(script.Args, "--exclude="+pattern)
+	}
+	if c.tags != "" {
+		script.Stdin = strings.NewReader(c.tags)
+	}
+	_, err := c.run(ctx, script,
+		variable{"commit", request.Commit}, variable{"branch", request.Branch}, variable{"branch_dir", path.Dir(request.Branch)},
+		variable{"alternates", filepath.Join(c.repo.CommonDir, "objects") + "\n"},
+		variable{"exclude", c.exclude + "\n" + strings.Join(request.Exclude, "\n") + "\n"},
+		variable{"attributes", c.attributes}, variable{"sparse", c.sparse}, variable{"shallow", c.shallow},
+		variable{"has_tags", flag(c.tags != "")}, variable{"object_format", c.repo.objectFormat},
+		variable{"hooks", strings.Join(c.hooks, " ")}, variable{"quoted_hooks_dir", shellquote.Join(c.hooksDir)},
+		variable{"submodules", c.submoduleCommands()})
+	return err
+}
+
+func (c Clone) submoduleCommands() string {
+	var commands strings.Builder
+	for i, submodule := range c.submodules {
+		parent, inParent := ".", submodule.Path
+		for _, outer := range c.submodules[:i] {
+			if rest, nested := strings.CutPrefix(submodule.Path, outer.Path+"/"); nested {
+				parent, inParent = outer.Path, rest
+			}
+		}
+		commands.WriteString(shellquote.Join("submodule", submodule.Path, parent, inParent, filepath.Join(submodule.GitDir, "objects")) + "\n")
+	}
+	return commands.String()
+}
+
+// Wipe empties the directory, for when Reset cannot.
+func (c Clone) Wipe(ctx context.Context) error {
+	_, err := c.run(ctx, Script{Name: "wipe", Source: `chmod -R u+rwX . "$TMPDIR" || :; rm -rf ./* ./.[!.]* ./..?*`})
+	return err
+}
+
+// LiteralPattern is the ignore pattern that matches one path only.
+func LiteralPattern(path string) string {
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(path)
+}
+
+// AdoptUntracked lists what set-up made, makes `git add` pass over it, and undoes set-up's edits
+// to tracked files. A new directory is one entry, which ends in a slash.
+func (c Clone) AdoptUntracked(ctx context.Context) ([]string, error) {
+	out, err := c.run(ctx, Script{Name: "after set-up", Source: "configure; g read-tree -u --reset HEAD; g ls-files -z --others --directory"})
+	if err != nil {
+		return nil, err
+	}
+	made := splitTerminated(out, "\x00")
+	var patterns strings.Builder
+	for _, path := range made {
+		patterns.WriteString(LiteralPattern(path) + "\n")
+	}
+	_, err = c.run(ctx, Script{Name: "after set-up", Source: "cat >>.git/info/exclude", Stdin: strings.NewReader(patterns.String())})
+	return made, err
+}
+
+// Snapshot is a clone's working tree, as a commit in the user's repository.
+type Snapshot struct {
+	// Commit's parent is the clone's HEAD.
+	Commit string
+	// DirtySubmodules have changes that no commit can carry.
+	DirtySubmodules []string
+}
+
+// Snapshot brings everything since base into the user's repository, where git
+// verifies each object. The paths in revert stay as they are in base.
+func (c Clone) Snapshot(ctx context.Context, base string, revert []string) (Snapshot, error) {
+	reader, writer := io.Pipe()
+	script := Script{Name: "snapshot", Source: embedded("snapshot"), Stdout: writer}
+	if len(revert) > 0 {
+		script.Stdin = strings.NewReader(strings.Join(revert, "\x00"))
+	}
+	for _, submodule := range c.submodules {
+		script.Args = append(script.Args, submodule.Path)
+	}
+	finished := make(chan error, 1)
+	go func() {
+		_, err := c.run(ctx, script, variable{"base", base}, variable{"has_reverts", flag(len(revert) > 0)}, variable{"message", "Uncommitted changes"})
+		writer.Close()
+		finished <- err
+	}()
+	snapshot, err := c.receive(ctx, bufio.NewReader(reader))
+	_, _ = io.Copy(io.Discard, reader)
+	if scriptErr := <-finished; scriptErr != nil {
+		return Snapshot{}, scriptErr
+	}
+	return snapshot, err
+}
+
+func (c Clone) receive(ctx context.Context, stream *bufio.Reader) (Snapshot, error) {
+	id, _ := stream.ReadString('\n')
+	dirty, err := stream.ReadString('\n')
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("read a workspace's commits: %w", err)
+	}
+	if _, err := c.repo.write(ctx, stream, "unpack-objects", "-q", "--strict"); err != nil {
+		return Snapshot{}, err
+	}
+	commit, err := c.repo.Resolve(strings.TrimSpace(id))
+	return Snapshot{commit, splitTerminated(strings.TrimSuffix(dirty, "\n"), "\x00")}, err
+}
+
+// HookError is a commit hook's refusal.
+type HookError struct{ Hook, Output string }
+
+func (e *HookError) Error() string { return "the " + e.Hook + " hook refused the commit" }
+
+// RunCommitHooks runs the user's hooks as if HEAD were being committed with
+// this message, and returns the message as they left it. HEAD ends on its parent.
+func (c Clone) RunCommitHooks(ctx context.Context, message string) (string, error) {
+	out, err := c.run(ctx, Script{Name: "hooks", Source: embedded("hooks"), Stdin: strings.NewReader(message)}, variable{"hooks_dir", c.hooksDir})
+	if failure, ok := errors.AsType[*Error](err); ok && (failure.Code == 10 || failure.Code == 11) {
+		return "", &HookError{commitHooks[failure.Code-10], failure.Stderr}
+	}
+	return out, err
+}
+
+// Unmerged is a path that has a conflict, and the id of what the file holds.
+type Unmerged struct{ Path, Content string }
+
+// Pick applies a commit without committing it, and leaves its conflicts in the files.
+func (c Clone) Pick(ctx context.Context, commit string) ([]Unmerged, error) {
+	out, err := c.run(ctx, Script{Name: "conflicts", Source: embedded("conflict")}, variable{"pick", commit})
+	var unmerged []Unmerged
+	for pair := range slices.Chunk(splitTerminated(out, "\x00"), 2) {
+		unmerged = append(unmerged, Unmerged{pair[0], pair[len(pair)-1]})
+	}
+	return unmerged, err
+}
+
+// Unmerged lists the conflicts that nobody has marked as resolved.
+func (c Clone) Unmerged(ctx context.Context) ([]Unmerged, error) { return c.Pick(ctx, "") }

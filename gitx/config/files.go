@@ -1,0 +1,48 @@
+package config
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"git-dex/gitx"
+)
+
+// MaxFileSize is the limit for a request, a plan and each of the user's other files.
+const MaxFileSize = 4 << 20
+
+// ReadBytes reads input that may hold MaxFileSize bytes. The name is for messages.
+func ReadBytes(input io.Reader, name string) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(input, MaxFileSize+1))
+	if err != nil {
+		return nil, gitx.Usagef("cannot read %s: %w", name, err)
+	}
+	if len(content) > MaxFileSize {
+		return nil, gitx.Usagef("%s is larger than the limit of 4 MiB; shorten or split it", name)
+	}
+	return content, nil
+}
+
+// ReadText is ReadBytes for text: it honours a byte order mark, and makes every line end in LF.
+func ReadText(input io.Reader, name string) (string, error) {
+	content, err := ReadBytes(transform.NewReader(input, unicode.BOMOverride(unicode.UTF8.NewDecoder())), name)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), err
+}
+
+// ReadCheckoutFile reads a text file of the checkout, or returns fs.ErrNotExist.
+// It follows no link out of the checkout, since the text may go to an agent.
+func ReadCheckoutFile(repo *gitx.Repo, path string) (string, error) {
+	file, err := os.OpenInRoot(repo.Root, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	} else if err != nil {
+		return "", gitx.Usagef("cannot read %s (%w); make it a plain file in the checkout", path, err)
+	}
+	defer file.Close()
+	return ReadText(file, path)
+}

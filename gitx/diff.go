@@ -1,0 +1,176 @@
+package gitx
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+)
+
+// File modes with a meaning of their own.
+const (
+	ModeAbsent    = "000000"
+	ModeSubmodule = "160000"
+)
+
+// Version is a file on one side of a change.
+type Version struct {
+	Path string `json:"path"`
+	Mode string `json:"mode"`
+	Blob string `json:"blob"`
+}
+
+// Exists is false for the old side of an added file and the new side of a deleted one.
+func (v Version) Exists() bool { return v.Mode != ModeAbsent }
+
+// HasContent reports whether Blob names a blob.
+func (v Version) HasContent() bool { return v.Exists() && v.Mode != ModeSubmodule }
+
+// Change is one changed file. Both sides have a path, even one that does not exist.
+type Change struct {
+	Old Version `json:"old"`
+	New Version `json:"new"`
+}
+
+// Changes lists the files that differ between two commits or trees. A rename is two changes.
+func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	return r.rawDiff(ctx, "--no-renames", from, to)
+}
+
+// ChangesWithRenames is like Changes, but a rename is one change.
+func (r *Repo) ChangesWithRenames(ctx context.Context, from, to string) ([]Change, error) {
+	return r.rawDiff(ctx, "-M", from, to)
+}
+
+// diffTree is plumbing, which no colour, prefix or external-diff setting affects.
+func diffTree(args ...string) []string {
+	return append([]string{"--literal-pathspecs", "diff-tree", "-r", "--ignore-submodules=none"}, args...)
+}
+
+func (r *Repo) rawDiff(ctx context.Context, renames, from, to string) ([]Change, error) {
+	out, err := r.exec(ctx, invocation{args: diffTree("-z", "--raw", renames, from, to)})
+	var changes []Change
+	for fields := splitTerminated(out, "\x00"); len(fields) >= 2; fields = fields[2:] {
+		meta := strings.Fields(fields[0][1:])
+		oldPath := fields[1]
+		if meta[4][0] == 'R' {
+			fields = fields[1:]
+		}
+		changes = append(changes, Change{Version{oldPath, meta[0], meta[2]}, Version{fields[1], meta[1], meta[3]}})
+	}
+	return changes, err
+}
+
+// Patch is the lines that changed in one file.
+type Patch struct {
+	Hunks  []*gitdiff.TextFragment
+	Binary bool
+}
+
+// Text renders the hunks as in a unified diff.
+func (p Patch) Text() string {
+	var text strings.Builder
+	for _, hunk := range p.Hunks {
+		text.WriteString(hunk.String())
+	}
+	return text.String()
+}
+
+// ErrDiffTooLarge means that a diff passed the size that its reader allowed.
+var ErrDiffTooLarge = errors.New("the diff is too large")
+
+// Patches returns the patch of each of the changes between from and to, by new
+// path. Content decides what is binary: an attribute cannot hide text.
+func (r *Repo) Patches(ctx context.Context, from, to string, changes []Change, maxBytes int64) (map[string]Patch, error) {
+	patches := make(map[string]Patch, len(changes))
+	if err := r.readPatches(ctx, diffTree("-p", "-M", "-U3", from, to), &maxBytes, patches); err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		patch, parsed := patches[change.New.Path]
+		if !parsed {
+			return nil, fmt.Errorf("git's diff of %q could not be read", change.New.Path)
+		}
+		if patch.Binary && r.isText(change) {
+			delete(patches, change.New.Path)
+			args := diffTree("-p", "-M", "-U3", "--text", from, to, "--", change.Old.Path, change.New.Path)
+			if err := r.readPatches(ctx, args, &maxBytes, patches); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return patches, nil
+}
+
+func (r *Repo) readPatches(ctx context.Context, args []string, budget *int64, patches map[string]Patch) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() {
+		_, err := r.exec(ctx, invocation{args: args, stdout: writer})
+		writer.CloseWithError(err)
+	}()
+	limited := &io.LimitedReader{R: reader, N: *budget}
+	files, _, err := gitdiff.Parse(limited)
+	if *budget = limited.N; limited.N == 0 {
+		return ErrDiffTooLarge
+	}
+	for _, file := range files {
+		path := file.NewName
+		if file.IsDelete {
+			path = file.OldName
+		}
+		// A change of type arrives as a deletion and an addition of one path.
+		patch := patches[path]
+		patches[path] = Patch{append(patch.Hunks, file.TextFragments...), patch.Binary || file.IsBinary}
+	}
+	return err
+}
+
+// isText judges the newest version by its start. A stray NUL does not make source code binary.
+func (r *Repo) isText(change Change) bool {
+	version := change.New
+	if !version.HasContent() {
+		version = change.Old
+	}
+	object, err := r.Read(version.Blob, 8000)
+	if err != nil {
+		return false
+	}
+	nuls := bytes.Count(object.Content, []byte{0})
+	odd := nuls + bytes.Count([]byte(string(bytes.Runes(object.Content))), []byte(string(utf8.RuneError)))
+	return nuls == 0 || odd*20 < len(object.Content)
+}
+
+// DiffBlobs returns the lines that differ between two blobs.
+func (r *Repo) DiffBlobs(ctx context.Context, from, to string) (Patch, error) {
+	out, err := r.git(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--text",
+		"--src-prefix=a/", "--dst-prefix=b/", "-U3", from, to)
+	if err != nil || out == "" {
+		return Patch{}, err
+	}
+	files, _, err := gitdiff.Parse(strings.NewReader(out + "\n"))
+	if err != nil || len(files) != 1 {
+		return Patch{}, fmt.Errorf("git's diff of %s and %s could not be read: %w", from, to, err)
+	}
+	return Patch{Hunks: files[0].TextFragments}, nil
+}
+
+// DiffText returns the unified diff of two texts.
+func (r *Repo) DiffText(ctx context.Context, from, to string) (string, error) {
+	var ids [2]string
+	for i, text := range []string{from, to} {
+		var err error
+		if ids[i], err = r.write(ctx, strings.NewReader(text), "hash-object", "-w", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	patch, err := r.DiffBlobs(ctx, ids[0], ids[1])
+	return patch.Text(), err
+}

@@ -1,0 +1,136 @@
+// Package ledger keeps records on the orphan ref refs/dex/ledger. A record is
+// a file that is written once under a unique name, so two ledgers merge as a union.
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"git-dex/gitx"
+)
+
+// Ref is where the ledger lives.
+const Ref = "refs/dex/ledger"
+
+const (
+	formatFile    = "FORMAT"
+	formatVersion = 1
+	maxAttempts   = 50
+)
+
+// Ledger reads and appends. Any number of processes may do so at once.
+type Ledger struct {
+	repo    *gitx.Repo
+	writing sync.Mutex
+}
+
+// Open does no I/O: the ref is made by the first Append.
+func Open(repo *gitx.Repo) *Ledger { return &Ledger{repo: repo} }
+
+// Record is one file on the ledger.
+type Record = gitx.File
+
+// Text makes a record of Markdown or other text.
+func Text(path, text string) Record {
+	return Record{Path: path, Content: []byte(strings.TrimRight(text, "\n") + "\n")}
+}
+
+// JSON makes a record that reads well in `git log -p`.
+func JSON[T any](path string, value T) Record {
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // Records are plain structs.
+	}
+	return Record{Path: path, Content: content.Bytes()}
+}
+
+// Append adds records in one commit. It is not cancelled: they were paid for.
+func (l *Ledger) Append(ctx context.Context, message string, records ...Record) error {
+	for _, record := range records {
+		if !validPath(record.Path) {
+			return fmt.Errorf("%q cannot name a record on the ledger", record.Path)
+		}
+	}
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	for attempt := range maxAttempts {
+		view, err := l.View()
+		if err != nil {
+			return err
+		}
+		request := gitx.AppendRequest{Ref: Ref, Parent: view.tip, Author: l.author(), Message: message + "\n", Files: records}
+		if view.tip == "" {
+			request.Files = append(slices.Clone(records), Text(formatFile, fmt.Sprint(formatVersion)))
+		}
+		if err := l.repo.Append(context.WithoutCancel(ctx), request); !errors.Is(err, gitx.ErrMoved) {
+			if err != nil {
+				return fmt.Errorf("write to the ledger: %w", err)
+			}
+			return nil
+		}
+		time.Sleep(mathrand.N(time.Duration(attempt+1) * 10 * time.Millisecond))
+	}
+	return errors.New("other processes kept the ledger busy; try again")
+}
+
+// author needs no identity, since a review in CI has none.
+func (l *Ledger) author() gitx.Identity {
+	plain := strings.NewReplacer("<", "", ">", "", "\n", " ").Replace
+	return gitx.Identity{
+		Name:  plain(cmp.Or(l.repo.Config.Get("user.name"), "git-dex")),
+		Email: plain(cmp.Or(l.repo.Config.Get("user.email"), "git-dex@localhost")),
+	}
+}
+
+func validPath(path string) bool {
+	return !strings.ContainsAny(path, "\n\x00\"\\") && !slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool {
+		return part == "" || part[0] == '.'
+	})
+}
+
+var clock struct {
+	sync.Mutex
+	last time.Time
+}
+
+// Stamp returns a unique name that sorts by time, such as 20270103-041502.118-9f3a1c.
+func Stamp() string {
+	clock.Lock()
+	defer clock.Unlock()
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	if !now.After(clock.last) {
+		now = clock.last.Add(time.Millisecond)
+	}
+	clock.last = now
+	var random [3]byte
+	_, _ = rand.Read(random[:])
+	return now.Format("20060102-150405.000") + "-" + hex.EncodeToString(random[:])
+}
+
+// Dated returns the path of a record in a journal: a directory with a folder
+// for each day, so that no tree grows large. The name starts with a stamp.
+func Dated(journal, name string) string { return journal + "/" + name[:8] + "/" + name }
+
+// Digest names content, in 32 hex digits.
+func Digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}

@@ -1,0 +1,165 @@
+package ledger
+
+import (
+	"encoding/json"
+	"errors"
+	"iter"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"git-dex/gitx"
+)
+
+// View is the ledger at one moment. It is for one goroutine.
+type View struct {
+	tip     string
+	objects objects
+	trees   map[string]*object.Tree
+}
+
+// View reads the ledger as it is now. It refuses one of a newer format.
+func (l *Ledger) View() (*View, error) { return l.viewAt(Ref) }
+
+func (l *Ledger) viewAt(ref string) (*View, error) {
+	view := &View{objects: objects{repo: l.repo}, trees: map[string]*object.Tree{".": {}}}
+	commit, err := l.repo.ReadCommit(ref)
+	if errors.Is(err, gitx.ErrNotFound) {
+		if _, err := l.repo.Stat(ref); err == nil {
+			return nil, Damaged(formatFile, errors.New("the ref is not a commit"))
+		}
+		return view, nil
+	} else if err != nil {
+		return nil, err
+	}
+	view.tip = commit.ID
+	if view.trees["."], err = object.GetTree(view.objects, plumbing.NewHash(commit.Tree)); err != nil {
+		return nil, Damaged(".", err)
+	}
+	text, err := view.Text(formatFile)
+	if err != nil {
+		return nil, err
+	}
+	version, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil {
+		return nil, Damaged(formatFile, err)
+	}
+	if version > formatVersion {
+		return nil, gitx.Usagef("the ledger (%s) has format %d, and this git-dex reads format %d; upgrade git-dex", ref, version, formatVersion)
+	}
+	return view, nil
+}
+
+// Damaged is the error for a record that cannot be read.
+func Damaged(path string, cause error) error {
+	return gitx.Usagef("the ledger's record %s is damaged (%w), and was left as it is; `git log -p dex/ledger -- %s` shows how it came to be",
+		path, cause, path)
+}
+
+// tree returns an empty tree for a directory that does not exist.
+func (v *View) tree(dir string) (*object.Tree, error) {
+	if tree, ok := v.trees[dir]; ok {
+		return tree, nil
+	}
+	parent, err := v.tree(path.Dir(dir))
+	if err != nil {
+		return nil, err
+	}
+	tree := &object.Tree{}
+	if entry, err := parent.FindEntry(path.Base(dir)); err == nil {
+		if tree, err = object.GetTree(v.objects, entry.Hash); err != nil {
+			return nil, Damaged(dir, err)
+		}
+	}
+	v.trees[dir] = tree
+	return tree, nil
+}
+
+// List returns the names in a directory, sorted; stamped names come oldest first.
+func (v *View) List(dir string) ([]string, error) {
+	tree, err := v.tree(dir)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(tree.Entries))
+	for i, entry := range tree.Entries {
+		names[i] = entry.Name
+	}
+	return names, nil
+}
+
+// Text returns a record's content.
+func (v *View) Text(record string) (string, error) {
+	tree, err := v.tree(path.Dir(record))
+	if err != nil {
+		return "", err
+	}
+	file, err := tree.File(path.Base(record))
+	if err != nil {
+		return "", Damaged(record, err)
+	}
+	text, err := file.Contents()
+	if err != nil {
+		return "", Damaged(record, err)
+	}
+	return text, nil
+}
+
+// Decode reads a JSON record.
+func Decode[T any](v *View, record string) (T, error) {
+	var value T
+	text, err := v.Text(record)
+	if err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		return value, Damaged(record, err)
+	}
+	return value, nil
+}
+
+// DecodeAll reads the JSON records of a directory whose names end in suffix, oldest first.
+func DecodeAll[T any](v *View, dir, suffix string) ([]T, error) {
+	names, err := v.List(dir)
+	if err != nil {
+		return nil, err
+	}
+	var values []T
+	for _, name := range names {
+		if strings.HasSuffix(name, suffix) {
+			value, err := Decode[T](v, dir+"/"+name)
+			if err != nil {
+				return nil, err
+			}
+			values = append(values, value)
+		}
+	}
+	return values, nil
+}
+
+// Newest yields the JSON records of a journal, newest first. It stops after an error.
+func Newest[T any](v *View, journal string) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		days, err := v.List(journal)
+		if err != nil {
+			yield(none, err)
+		}
+		for _, day := range slices.Backward(days) {
+			names, err := v.List(journal + "/" + day)
+			if err != nil {
+				yield(none, err)
+				return
+			}
+			for _, name := range slices.Backward(names) {
+				if value, err := Decode[T](v, journal+"/"+day+"/"+name); !yield(value, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}

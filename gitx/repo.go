@@ -1,0 +1,115 @@
+package gitx
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Repo is the user's repository, seen from one of its checkouts.
+type Repo struct {
+	// Root is the top of the checkout, GitDir its own git directory, and
+	// CommonDir the one that all worktrees share. All are absolute.
+	Root, GitDir, CommonDir string
+	// Env is the environment for child processes. It has none of the
+	// variables that would point a child's git at this repository.
+	Env []string
+	// Config is the effective git configuration when the Repo was opened.
+	Config Config
+	// Trace, if set, receives each command line.
+	Trace func(line string)
+
+	program      string
+	objectFormat string
+	configEnv    []string // from `git -c`
+	locationEnv  []string // set only if git could not find the repository from Root
+	objects      objectReader
+}
+
+// locationVariables are those of `git rev-parse --local-env-vars`, less the
+// ones that carry configuration, plus two that would change a child's output.
+var locationVariables = []string{
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_CONFIG", "GIT_OBJECT_DIRECTORY", "GIT_DIR", "GIT_WORK_TREE",
+	"GIT_IMPLICIT_WORK_TREE", "GIT_GRAFT_FILE", "GIT_INDEX_FILE", "GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE",
+	"GIT_PREFIX", "GIT_INTERNAL_SUPER_PREFIX", "GIT_SHALLOW_FILE", "GIT_COMMON_DIR", "GIT_DIFF_OPTS", "GIT_REFLOG_ACTION",
+}
+
+// Open finds the repository that holds dir.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return nil, Usagef("git is not on PATH; install git 2.39 or later")
+	}
+	r := &Repo{program: program}
+	var inherited []string
+	for _, pair := range os.Environ() {
+		name, _, _ := strings.Cut(pair, "=")
+		switch {
+		case name == "GIT_DIR" || name == "GIT_WORK_TREE":
+			inherited = append(inherited, pair)
+		case slices.Contains(locationVariables, name):
+		case name == "GIT_CONFIG_PARAMETERS" || name == "GIT_CONFIG_COUNT":
+			r.configEnv = append(r.configEnv, pair)
+		default:
+			r.Env = append(r.Env, pair)
+		}
+	}
+	out, err := r.exec(ctx, invocation{dir: dir, env: inherited, args: []string{
+		"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format",
+	}})
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return nil, Usagef("not in a git repository's checkout (%s); cd into one, or start one with `git init`",
+			strings.TrimPrefix(failure.Stderr, "fatal: "))
+	} else if err != nil {
+		return nil, err
+	}
+	fields := splitTerminated(out, "\n")
+	if len(fields) != 4 {
+		return nil, Usagef("git did not describe this repository; install git 2.39 or later, and keep newlines out of its path")
+	}
+	r.Root, r.GitDir, r.CommonDir = filepath.Clean(fields[0]), filepath.Clean(fields[1]), filepath.Clean(fields[2])
+	r.objectFormat = fields[3]
+	if len(inherited) > 0 {
+		r.locationEnv = []string{"GIT_DIR=" + r.GitDir, "GIT_WORK_TREE=" + r.Root}
+	}
+	r.Config, err = r.readConfig(ctx, invocation{args: []string{"config", "-z", "--list"}})
+	return r, err
+}
+
+// Close ends the process that reads objects.
+func (r *Repo) Close() { r.objects.stop() }
+
+// Version is git's version, such as "2.39.5".
+func (r *Repo) Version(ctx context.Context) (string, error) {
+	out, err := r.git(ctx, "version")
+	return strings.TrimPrefix(out, "git version "), err
+}
+
+// Identity is who commits.
+type Identity struct{ Name, Email string }
+
+// Identity returns the committer, and refuses one that git would only guess.
+func (r *Repo) Identity(ctx context.Context) (Identity, error) {
+	out, err := r.git(ctx, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
+	if exitedWith(err, 128) {
+		return Identity{}, Usagef("git has no identity to commit with; run `git config --global user.name \"Your Name\"` and `git config --global user.email you@example.com`")
+	}
+	name, rest, _ := strings.Cut(out, " <")
+	email, _, _ := strings.Cut(rest, ">")
+	return Identity{name, email}, err
+}
+
+// Edit opens the file in git's editor, on the terminal.
+func (r *Repo) Edit(ctx context.Context, path string) error {
+	editor, err := r.git(ctx, "var", "GIT_EDITOR")
+	if err != nil {
+		return Usagef("git has no editor; run `git config --global core.editor nano`")
+	}
+	cmd := exec.CommandContext(ctx, "sh", "-c", editor+` "$@"`, editor, path)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.Env, os.Stdin, os.Stderr, os.Stderr
+	return cmd.Run()
+}

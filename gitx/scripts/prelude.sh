@@ -1,0 +1,16 @@
+# Every script runs confined, in the workspace, after these lines.
+set -eu
+export GIT_DIR="$PWD/.git" GIT_WORK_TREE="$PWD" GIT_TERMINAL_PROMPT=0 LC_ALL=C
+
+# Whatever an agent or an install did to the configuration is undone.
+configure() { printf %s "$config" >.git/config; }
+
+g() { git -c core.hooksPath=/dev/null "$@"; }
+
+# in_submodule PATH ARGS... runs git in a submodule.
+in_submodule() (
+	unset GIT_DIR GIT_WORK_TREE
+	cd "./$1"
+	shift
+	g "$@"
+)
