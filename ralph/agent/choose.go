@@ -1,0 +1,99 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Choose returns the wanted agent, else the role's, else the default. Its
+// errors are all faults in the settings or the plan.
+func (c *Caller) Choose(role Role, wanted string) (Spec, error) {
+	spec, _, err := c.choose(role, wanted)
+	return spec, err
+}
+
+func (c *Caller) choose(role Role, wanted string) (Spec, *cli, error) {
+	text := cmp.Or(strings.TrimSpace(wanted), c.options.Roles[role], c.options.Default)
+	if text == "" {
+		var err error
+		if text, err = firstInstalled(c.options.Env); err != nil {
+			return Spec{}, nil, err
+		}
+	}
+	spec, err := ParseSpec(text)
+	if err != nil {
+		return Spec{}, nil, err
+	}
+	tool, err := c.lookUp(spec.Name)
+	if err != nil {
+		return Spec{}, nil, err
+	}
+	if c.options.MaxCost > 0 && !tool.reportsCost {
+		return Spec{}, nil, fmt.Errorf("%s reports no cost, so a cost cap would never stop it: cap calls with --max-calls instead", tool.name)
+	}
+	spec.Name = tool.name
+	return spec, tool, nil
+}
+
+func firstInstalled(env []string) (string, error) {
+	var commands strings.Builder
+	for _, info := range Installed(env) {
+		if info.Path != "" {
+			return info.Name, nil
+		}
+		commands.WriteString("\n  " + info.Install)
+	}
+	return "", fmt.Errorf("no coding agent is installed: install one, or name your own with dex.agent.<name>.command and --cli%s", &commands)
+}
+
+func (c *Caller) lookUp(name string) (*cli, error) {
+	known := slices.Sorted(maps.Keys(c.options.Custom))
+	for _, spelling := range []string{name, strings.ToLower(name)} {
+		if command, ok := c.options.Custom[spelling]; ok {
+			return custom(spelling, command), nil
+		}
+	}
+	for _, tool := range builtIn() {
+		known = append(known, tool.name)
+		if !strings.EqualFold(tool.name, name) {
+			continue
+		}
+		if environment(c.options.Env).find(tool.name) == "" {
+			return nil, fmt.Errorf("%s is not installed, or not on PATH: run `%s`, or choose another agent with --cli", tool.name, tool.install)
+		}
+		return tool, nil
+	}
+	slices.Sort(known)
+	return nil, fmt.Errorf("unknown agent %q%s: choose one of %s, or define it with `git config dex.agent.<name>.command COMMAND`",
+		name, suggestion(name, known), strings.Join(slices.Compact(known), ", "))
+}
+
+func suggestion(name string, known []string) string {
+	name = strings.ToLower(name)
+	nearest := slices.MinFunc(known, func(a, b string) int { return editDistance(name, a) - editDistance(name, b) })
+	if editDistance(name, nearest) > 2 && !strings.HasPrefix(name, nearest) {
+		return ""
+	}
+	return fmt.Sprintf(" (did you mean %s?)", nearest)
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

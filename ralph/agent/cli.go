@@ -1,0 +1,130 @@
+package agent
+
+import (
+	"cmp"
+	"io"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"git-dex/ralph/place"
+)
+
+// builtIn lists the supported CLIs. The first that is installed is the default.
+func builtIn() []*cli { return []*cli{claude(), codex(), opencode()} }
+
+// cli is all that is particular to one kind of agent.
+type cli struct {
+	name string
+	// install and login are commands for the user to type.
+	install, login string
+	// keys are variables that win over a login; spareKeys count only without one.
+	keys, spareKeys []string
+	// nesting lists the variables that the CLI sets for the commands it runs.
+	nesting     []string
+	reportsCost bool
+	// maxPrompt is in characters, and zero if unknown.
+	maxPrompt int
+	// interprets says that a prompt's leading "/" and "@path" mean something.
+	interprets bool
+	// needsTemp asks for launch.temp.
+	needsTemp bool
+	// startsAlone says that two first starts must not overlap.
+	startsAlone bool
+	// command fills in Argv, Env and Access.
+	command func(launch) place.Command
+	listen  func(*report) listener
+}
+
+// launch is what a command line depends on.
+type launch struct {
+	Spec
+	writes, confined bool
+	dir, temp        string
+	env              environment
+}
+
+// listener reads a process's stdout into a report.
+type listener interface {
+	io.Writer
+	end(exitCode int)
+}
+
+// option returns a flag with its value, or nothing for an empty value.
+func option(flag, value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{flag, value}
+}
+
+// under returns the path of each name in dir.
+func under(dir string, names ...string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = path.Join(dir, name)
+	}
+	return paths
+}
+
+// environment holds KEY=VALUE pairs, of which the last wins.
+type environment []string
+
+func (e environment) get(key string) string {
+	for _, pair := range slices.Backward(e) {
+		name, value, _ := strings.Cut(pair, "=")
+		if name == key || runtime.GOOS == "windows" && strings.EqualFold(name, key) {
+			return value
+		}
+	}
+	return ""
+}
+
+// dir returns the directory that a variable names, or else the usual one.
+func (e environment) dir(key, usual string) string { return cmp.Or(e.get(key), usual) }
+
+// firstSet returns the first of the keys that has a value, or "".
+func (e environment) firstSet(keys []string) string {
+	for _, key := range keys {
+		if e.get(key) != "" {
+			return key
+		}
+	}
+	return ""
+}
+
+// find returns a program's path, or "". It skips the relative entries of PATH,
+// through which a repository could supply the program.
+func (e environment) find(program string) string {
+	for _, dir := range filepath.SplitList(e.get("PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if found, err := exec.LookPath(filepath.Join(dir, program)); err == nil {
+			return found
+		}
+	}
+	return ""
+}
+
+// Info describes a built-in CLI.
+type Info struct {
+	Name string `json:"name"`
+	// Path is empty if the CLI is not installed.
+	Path string `json:"path"`
+	// Install and Login are commands for the user to type.
+	Install string `json:"install"`
+	Login   string `json:"login"`
+}
+
+// Installed looks for every built-in CLI on env's PATH, and runs nothing.
+func Installed(env []string) []Info {
+	var infos []Info
+	for _, tool := range builtIn() {
+		infos = append(infos, Info{tool.name, environment(env).find(tool.name), tool.install, tool.login})
+	}
+	return infos
+}

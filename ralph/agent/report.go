@@ -1,0 +1,68 @@
+package agent
+
+import (
+	"strings"
+
+	"git-dex/ralph/event"
+)
+
+// report is what an adapter has made of a process's output so far.
+type report struct {
+	prompt string
+	emit   func(kind event.Kind, text string)
+	// stop ends the process early.
+	stop func(cause error)
+
+	usage event.Usage
+	// answer is the latest message, and counts only once answered is set.
+	answer   string
+	answered bool
+	failure  *Failure
+	// refusals counts the retries of a failed login since the model last spoke.
+	refusals int
+}
+
+// said records a message, which is the answer unless another follows.
+func (r *report) said(text string) {
+	r.refusals = 0
+	if strings.TrimSpace(text) != "" {
+		r.answer = text
+		r.emit(event.CallText, clip(text, maxSaid))
+	}
+}
+
+// used records a tool call. What the model said before it was no final answer.
+func (r *report) used(tool, input string) {
+	r.refusals, r.answer = 0, ""
+	r.emit(event.CallActivity, oneLine(tool+" "+clip(input, maxActivity), maxActivity))
+}
+
+// finish records a final event of success.
+func (r *report) finish() {
+	if strings.TrimSpace(r.answer) == "" {
+		r.fail(&Failure{Kind: Transient, what: "gave an empty answer"})
+		return
+	}
+	r.answered, r.failure = true, nil
+}
+
+// fail records a final event of failure.
+func (r *report) fail(failure *Failure) { r.answered, r.failure = false, failure }
+
+// abort ends a process that would go on failing.
+func (r *report) abort(failure *Failure) {
+	r.fail(failure)
+	r.stop(failure)
+}
+
+// retrying records that the CLI is repeating a request by itself. It may do so
+// once for a failed login, which is how it renews an expired token.
+func (r *report) retrying(failure *Failure) {
+	r.emit(event.CallActivity, oneLine("retrying: "+failure.Detail, maxActivity))
+	if failure.Kind != Login {
+		return
+	}
+	if r.refusals++; r.refusals > 1 {
+		r.abort(failure)
+	}
+}

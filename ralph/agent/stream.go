@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+)
+
+const (
+	// maxLine bounds a line that cannot hold the answer.
+	maxLine = 256 << 10
+	// maxAnswerLine leaves room for the largest plan, escaped as JSON.
+	maxAnswerLine = 8 << 20
+)
+
+// lineWriter cuts a stream at line ends, holding at most one bounded line.
+type lineWriter struct {
+	// whole receives one or more lines, which it must not keep.
+	whole func(lines []byte)
+	// limit says how long a line that starts with head may be: at least maxLine.
+	limit func(head []byte) int
+	// overlong receives the start of a line that was longer.
+	overlong func(head []byte)
+
+	partial  []byte
+	skipping bool
+}
+
+func (w *lineWriter) Write(p []byte) (int, error) {
+	for chunk := range slices.Chunk(p, maxLine/4) {
+		first := bytes.IndexByte(chunk, '\n') + 1
+		if first == 0 {
+			w.hold(chunk)
+			continue
+		}
+		w.hold(chunk[:first])
+		w.flush()
+		last := bytes.LastIndexByte(chunk, '\n') + 1
+		w.whole(chunk[first:last])
+		w.hold(chunk[last:])
+	}
+	return len(p), nil
+}
+
+func (w *lineWriter) hold(p []byte) {
+	if size := len(w.partial) + len(p); !w.skipping && size > maxLine {
+		w.skipping = size > w.limit(w.partial[:maxLine/2])
+	}
+	if !w.skipping {
+		w.partial = append(w.partial, p...)
+	}
+}
+
+func (w *lineWriter) flush() {
+	if w.skipping {
+		w.overlong(w.partial)
+	} else {
+		w.whole(w.partial)
+	}
+	w.partial, w.skipping = w.partial[:0], false
+}
+
+// jsonStream listens to a CLI that prints one JSON event a line.
+type jsonStream struct{ lineWriter }
+
+func (s *jsonStream) end(int) { s.flush() }
+
+// readEvents decodes each line into an E and hands it on. mayAnswer tells from
+// the start of a long line whether it can hold the answer.
+func readEvents[E any](r *report, mayAnswer func(head []byte) bool, handle func(*E)) listener {
+	matters := func(line []byte) bool { return line[0] == '{' && mayAnswer(line[:200]) }
+	return &jsonStream{lineWriter{
+		whole: func(lines []byte) {
+			for line := range bytes.Lines(lines) {
+				if line[0] != '{' {
+					continue
+				}
+				// A field of another type, in an event that E does not describe, spoils only itself.
+				var decoded E
+				err := json.Unmarshal(line, &decoded)
+				if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped {
+					handle(&decoded)
+				}
+			}
+		},
+		limit: func(head []byte) int {
+			if matters(head) {
+				return maxAnswerLine
+			}
+			return maxLine
+		},
+		overlong: func(head []byte) {
+			if matters(head) {
+				r.answer = ""
+				r.fail(&Failure{Kind: Transient, what: "gave an answer of more than 8 MiB"})
+			}
+		},
+	}}
+}
+
+// toolInput holds the arguments that say most about a tool call, as the CLIs name them.
+type toolInput struct {
+	Command   string
+	SnakePath string `json:"file_path"`
+	FilePath  string
+	Pattern   string
+	URL       string
+}
+
+func (t toolInput) String() string {
+	return cmp.Or(t.Command, t.SnakePath, t.FilePath, t.Pattern, t.URL)
+}
