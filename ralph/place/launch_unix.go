@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -89,6 +90,17 @@ func terminate(supervisor *os.Process, lifeline *os.File) {
 	time.AfterFunc(grace, func() { _ = lifeline.Close() })
 	// The command may have stopped or killed whatever reads the lifeline.
 	time.AfterFunc(2*grace, func() { _ = supervisor.Kill() })
+}
+
+// sealInheritedFiles keeps the files that git-dex's caller left open from
+// passing on to commands: no sandbox checks a file that is already open.
+func sealInheritedFiles() {
+	entries, _ := os.ReadDir("/dev/fd")
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
 }
 
 func exitCode(status syscall.WaitStatus) int {

@@ -76,6 +76,7 @@ func NewLocal(ctx context.Context, options Options) (*Local, error) {
 	}
 	local := &Local{options: options, env: environment(nil).with(options.Env...)}
 	local.caches = sync.OnceValue(func() cachePlan { return planCaches(local.env, local.resolve(options.Protect)) })
+	sealInheritedFiles()
 	var err error
 	if local.sandbox, err = chooseSandbox(ctx, Mechanism(options.Sandbox), local.env); err != nil {
 		return nil, err
@@ -152,7 +153,7 @@ func (l *Local) prepare(command Command) (job, error) {
 	}
 	prepared := job{Command: command, env: l.env}
 	if l.Confined() {
-		prepared.rules, prepared.env = l.confine(l.resolve(writable), command.Access)
+		prepared.rules, prepared.env = l.confine(writable, command.Access)
 	}
 	prepared.env = prepared.env.with(command.Env...).forCommand(command)
 	if strings.ContainsRune(strings.Join(prepared.env, ""), 0) {

@@ -11,6 +11,8 @@ func candidates() []candidate { return nil }
 
 func superviseIfAsked() {}
 
+func sealInheritedFiles() {}
+
 // runUnconfined ends only the main process: Windows has no supervisor.
 func runUnconfined(ctx context.Context, job job) (int, error) {
 	process := exec.CommandContext(ctx, job.Argv[0], job.Argv[1:]...)

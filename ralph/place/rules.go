@@ -74,7 +74,14 @@ func (l *Local) confine(own []string, access Access) (rules, environment) {
 	all := rules{}
 	all.set(caches.writable, writable)
 	all.set(caches.programs, protected)
-	all.set(own, writable)
+	for _, named := range own {
+		// An earlier command may have left a symlink that leads into the checkout.
+		for _, path := range l.resolve([]string{named}) {
+			if !insideCheckout(path, protect, l.env) || withinAny(filepath.Clean(named), l.options.Protect) {
+				all[path] = writable
+			}
+		}
+	}
 	for _, path := range allow {
 		if exists(path) && !insideCheckout(path, protect, l.env) {
 			all[path] = writable

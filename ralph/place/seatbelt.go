@@ -30,7 +30,7 @@ func seatbeltArguments(all rules) []string {
 		form := "(deny file-write* (subpath %[1]s))"
 		switch all[path] {
 		case writable:
-			form = "(allow file-read* file-write* (subpath %[1]s))\n(allow network-outbound (remote unix-socket (subpath %[1]s)))"
+			form = "(allow file-read-data file-write* (subpath %[1]s))\n(allow network-outbound (remote unix-socket (subpath %[1]s)))"
 		case hidden:
 			form = "(deny file-read-data file-write* (subpath %[1]s))\n(deny network-outbound (remote unix-socket (subpath %[1]s)))"
 		case readable, protected, frozen:
