@@ -4,6 +4,7 @@ package agents_test
 
 import (
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,7 +14,7 @@ import (
 )
 
 var (
-	// mainCLIs get every test. The others in clis make one call.
+	// mainCLIs get every test. The others are tested for calls that succeed.
 	mainCLIs  = []string{"claude", "codex", "opencode"}
 	sandboxes = []string{"bubblewrap", "landlock"}
 )
@@ -77,6 +78,21 @@ func newWorld(t *testing.T, name string, server *model.Server, script string) *r
 		must(t, rig.Files{path: withURL(content)}.Write(world.Home))
 	}
 	return world
+}
+
+// eachSetup runs test for each CLI under one sandbox. Root and the ordinary
+// user take the sandboxes in opposite order, so every CLI meets both.
+func eachSetup(t *testing.T, names []string, test func(t *testing.T, name, sandbox string)) {
+	for i, name := range names {
+		if os.Getuid() != 0 {
+			i++
+		}
+		sandbox := sandboxes[i%len(sandboxes)]
+		t.Run(name+"/"+sandbox, func(t *testing.T) {
+			t.Parallel()
+			test(t, name, sandbox)
+		})
+	}
 }
 
 func must(t *testing.T, err error) {

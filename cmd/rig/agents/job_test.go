@@ -3,7 +3,6 @@
 package agents_test
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,18 +11,6 @@ import (
 	"git-dex/cmd/rig/model"
 	"git-dex/cmd/rig/scenario"
 )
-
-// eachSetup runs test for each CLI under one sandbox. Root and the ordinary
-// user take the sandboxes in opposite order, so every CLI meets both.
-func eachSetup(t *testing.T, names []string, test func(t *testing.T, name, sandbox string)) {
-	for i, name := range names {
-		if os.Getuid() != 0 {
-			i++
-		}
-		sandbox := sandboxes[i%len(sandboxes)]
-		t.Run(name+"/"+sandbox, func(t *testing.T) { test(t, name, sandbox) })
-	}
-}
 
 func TestWholeJob(t *testing.T) {
 	eachSetup(t, mainCLIs, func(t *testing.T, name, sandbox string) {

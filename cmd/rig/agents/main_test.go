@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"git-dex/cmd/rig"
+	"git-dex/ralph/place"
 )
 
 // isolatedVar is set in the copies of this program that run the tests.
@@ -23,6 +24,7 @@ const isolatedVar = "DEX_TEST_ISOLATED"
 var cliTools = []string{"bash", "node", "pgrep", "ps"}
 
 func TestMain(m *testing.M) {
+	place.Helper()
 	var err error
 	if os.Getenv(isolatedVar) == "" {
 		err = runIsolated()
