@@ -7,9 +7,9 @@ import (
 
 var (
 	// What may stand before, between and after the code spans of a command.
-	commandLead = pattern(`(?i)^(?:[\pL\pN /&()-]{1,40}(?::| [—–-]) ?)?(?:(?:run|execute):?)?$`)
+	commandLead = pattern(`(?i)^(?:[\pL\pN /&()-]{1,40}(?::| [—–-]) ?)?(?:(?:run|execute|ensure|make sure|verify|confirm)(?: that)?:?)?$`)
 	commandJoin = pattern(`(?i)^[,;]? ?(?:and|then|and then|&&)?$`)
-	commandTail = pattern(`(?i)^(?:[.,;]?$|[(:#—–→-]|(?:(?:must|should) )?(?:all |both )?(?:pass|succeed|exits? (?:with )?0)|(?:to|for|from) )`)
+	commandTail = pattern(`(?i)^(?:[.,;]?$|[(:#—–→-]|(?:(?:must|should) )?(?:all |both |still )?(?:pass|succeed|(?:is|be|stays?) (?:green|clean)|exits? (?:with )?0)|(?:to|for|from) )`)
 	negation    = pattern(`(?i)\b(?:not|never|avoid|skip|manual(?:ly)?|optional|notes?|expect(?:ed)?|outputs?|files?|see)\b.*[:—–-]|^(?:do not|don't|never)`)
 	// A span that names a thing: a source file, a function, a type.
 	namedThing = pattern(`^(?:[\w./-]+\.(?:go|md|json|ya?ml|toml|txt|tsx?|rs|java|c|h)|[\w.]+\(.*\)|[A-Z][\w.]*|\S+/|(?:GET|POST|PUT|PATCH|DELETE) .*)$`)

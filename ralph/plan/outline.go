@@ -87,7 +87,7 @@ func (o *outline) markBlocks(clean []byte, starts []int) {
 	root, closed := parseBlocks(clean)
 	// Walk fails only if the callback does.
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if !entering || node == root {
+		if !entering || node.Type() != ast.TypeBlock {
 			return ast.WalkContinue, nil
 		}
 		segments := node.Lines()
