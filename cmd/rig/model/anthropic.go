@@ -13,10 +13,7 @@ type anthropic struct{}
 func (anthropic) read(body []byte) (t turn, err error) {
 	var request struct {
 		Tools    []struct{ Name string }
-		Messages []struct {
-			Role    string
-			Content content
-		}
+		Messages []message
 	}
 	err = json.Unmarshal(body, &request)
 	for _, tool := range request.Tools {

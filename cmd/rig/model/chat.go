@@ -12,10 +12,7 @@ type chat struct{ openAI }
 func (chat) read(body []byte) (t turn, err error) {
 	var request struct {
 		Tools    []struct{ Function struct{ Name string } }
-		Messages []struct {
-			Role    string
-			Content content
-		}
+		Messages []message
 	}
 	err = json.Unmarshal(body, &request)
 	for _, tool := range request.Tools {

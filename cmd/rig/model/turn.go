@@ -36,6 +36,11 @@ func (t *turn) userSaid(parts content) {
 	}
 }
 
+type message struct {
+	Role    string
+	Content content
+}
+
 // content is the body of a message: a list of parts, or a bare string for one.
 type content []part
 
