@@ -173,7 +173,10 @@ func (o *outline) readBox(d *draft, s span) {
 		d.stepLabels = append(d.stepLabels, label)
 	}
 	if !box.ticked {
-		raw := o.source[box.offset:]
+		// A colour code has a bracket too.
+		raw := colourCode().ReplaceAllStringFunc(o.written(span{s.start, s.start + 1}), func(code string) string {
+			return strings.Repeat(" ", len(code))
+		})
 		d.ticks = append(d.ticks, edit{box.offset + strings.IndexByte(raw, '['), box.offset + strings.IndexByte(raw, ']') + 1, "[x]"})
 	}
 }

@@ -58,7 +58,7 @@ func newOutline(source string) *outline {
 	var starts []int
 	number, offset := 0, 0
 	for raw := range strings.Lines(source) {
-		text := strings.TrimRight(plainSpaces(raw), " \t\n")
+		text := strings.TrimRight(plainText(raw), " \t\n")
 		if text != "" {
 			starts = append(starts, len(clean))
 			current := line{text: text, number: number, offset: offset}

@@ -108,6 +108,7 @@ var layouts = []struct{ name, source, want string }{
 	{"tasks without boxes", "### Task 1: A\n**Step 1: Test**\nDepends: none\n\nRun it.\n### Task 2: B\n", "1:A/2 2:B/0<1"},
 	{"iterations", "## Iteration 1 - A\n- [x] a\n## Iteration 2\n- [ ] b", "1:A/1x 2:b/1<1"},
 	{"tasks in an iteration", "## Iteration 1\n### Task 1: A\n- [ ] a\n### Task 2: B\n- [ ] b", "1:A/1 2:B/1<1"},
+	{"tasks in phases", "### Phase 1: P\n#### Task 1.1: A\n**Files:**\n- a.go\n\n- [x] a\n### Phase 2: Q\n#### Task 2.1: B\n**Dependencies**: Task 1.1 (pool)", "1.1:A/1x 2.1:B/0<1.1"},
 	{"subtasks", "## Task 1: A\n### Task 1.1: B\n- [ ] a\n### Notes\n- [ ] b\n### Task 2: C\n", "1:A/2 2:C/0<1"},
 	{"decorated headings", "## ✅ **Task 2a:** A\n## TASK-3. B\n## Task C: D\n## Task list\n- [ ] z", "2a:A/0 3:B/0<2a C:D/0<2a,3"},
 	{"sections", "# T\n## Hoch\n* [ ] a\n+ [~] b\n1. [-] c\n- [ ]* d\n- [] e\n## 完了\n- [X] f\n## Notes\n- g", "1:Hoch/5 2:完了/1x<1"},
@@ -148,6 +149,7 @@ func TestSavedFormsGiveTheSamePlan(t *testing.T) {
 		"setext":       strings.NewReplacer("## Task 2: Document it", "Task 2: Document it\n---", "# Pool connections", "Pool connections\n===").Replace(pool),
 		"bold":         strings.NewReplacer("Depends:", "**DEPENDS:**", "Agent:", "- **agent**:", "Check:", "**Check:**").Replace(pool),
 		"double space": strings.ReplaceAll(pool, "\n", "  \n\n"),
+		"colour":       strings.ReplaceAll(pool, "\n", "\x1b[0m\n\x1b[1;32m"),
 		"wrapped":      strings.ReplaceAll(pool, "Call the", "Call\n  the"),
 	}
 	for name, encode := range encodings {
@@ -252,6 +254,7 @@ func TestErrors(t *testing.T) {
 		{"## Task 1\n´´´\n## Task 2\n", "line 2: this code fence is never closed"},
 		{"## Task 1\n<!--\n- [ ] a\n", "line 2: this comment is never closed"},
 		{"{\"userStories\": [\n{,}]}", "line 2: the plan is not valid JSON"},
+		{"// note\n{}", "line 1: the plan is not valid JSON"},
 		{`{"name": "x"}`, "userStories"},
 		{"{\"userStories\": [\n{\"passes\": \"no\"}]}", `line 2: "passes" has the wrong type`},
 		{`{"userStories": [{"title": "a", "dependsOn": ["b"]}]}`, `line 1: unknown dependency "b"`},

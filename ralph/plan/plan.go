@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // MaxSize is the size in bytes of the largest plan that Parse reads.
@@ -118,5 +120,5 @@ func identify(drafts []draft) {
 // essence is a title or step without what renumbering and respacing change.
 func essence(text string) string {
 	_, rest := cutLabel(squeeze(text))
-	return rest
+	return norm.NFC.String(rest)
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-var jsonStart = pattern(`^\s*\{\s*["}]`)
+var jsonStart = pattern(`^\s*(?://.*\s*)*\{\s*["}/]`)
 
 func isJSON(text string) bool { return jsonStart().MatchString(text) }
 

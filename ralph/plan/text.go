@@ -11,6 +11,7 @@ import (
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 const maxSlug = 40
@@ -36,7 +37,7 @@ func unixLines(text string) string {
 // Slug makes a lower-case name of at most 40 bytes that is safe as one
 // component of a ref and as a file name. It is empty if text has no letter or digit.
 func Slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+	words := strings.FieldsFunc(norm.NFC.String(strings.ToLower(text)), func(r rune) bool {
 		return !isAlphanumeric(r) && (!unicode.IsMark(r) || unicode.Is(unicode.Variation_Selector, r))
 	})
 	slug := strings.Join(words, "-")
@@ -55,6 +56,7 @@ func Slug(text string) string {
 
 var (
 	windowsDevice = pattern(`^(con|prn|aux|nul|com\d|lpt\d)$`)
+	colourCode    = pattern(`\x1b\[[\d;]*m`)
 	inlineComment = pattern(`<!--.*?-->`)
 )
 
@@ -65,8 +67,11 @@ func pattern(expr string) func() *regexp.Regexp {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// plainSpaces undoes what word processors and web pages do to spaces.
-func plainSpaces(text string) string {
+// plainText undoes what pasting from a terminal, a word processor or a web page adds.
+func plainText(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = colourCode().ReplaceAllString(text, "")
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r < utf8.RuneSelf:
@@ -82,7 +87,7 @@ func plainSpaces(text string) string {
 
 // squeeze makes text one line, with single spaces and no control character.
 func squeeze(text string) string {
-	return strings.Join(strings.FieldsFunc(plainSpaces(text), func(r rune) bool {
+	return strings.Join(strings.FieldsFunc(plainText(text), func(r rune) bool {
 		return r == ' ' || unicode.IsControl(r)
 	}), " ")
 }

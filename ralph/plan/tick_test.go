@@ -108,6 +108,14 @@ func TestKeysAreDistinctAndSurviveReordering(t *testing.T) {
 	}
 }
 
+func TestTickPastColourCodesAndDecomposedLetters(t *testing.T) {
+	key := mustParse(t, "- [ ] caf\u00e9").Groups[0].Key
+	got, err := plan.Tick([]byte("\x1b[1m- [ ] cafe\u0301"), key)
+	if want := "\x1b[1m- [x] cafe\u0301"; err != nil || string(got) != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
 func TestTickStories(t *testing.T) {
 	groups := mustParse(t, prd).Groups
 	for key, want := range map[string]string{
