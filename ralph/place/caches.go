@@ -42,7 +42,7 @@ func knownCaches(env environment) []cache {
 		},
 		{variables: "CARGO_TARGET_DIR"},
 		{programs: "npm", variables: "npm_config_cache NPM_CONFIG_CACHE", standard: "~/.npm"},
-		{variables: "npm_config_devdir", standard: native + "/node-gyp"},
+		{programs: "npm", standard: native + "/node-gyp"},
 		{programs: "pnpm", variables: "pnpm_config_store_dir npm_config_store_dir", standard: cmp.Or(env.get("PNPM_HOME"), data+"/pnpm") + "/store"},
 		{programs: "pnpm", standard: native + "/pnpm"},
 		{programs: "yarn", variables: "YARN_CACHE_FOLDER", standard: native + "/" + yarn},
@@ -55,7 +55,7 @@ func knownCaches(env environment) []cache {
 		{programs: "poetry", variables: "POETRY_CACHE_DIR", standard: native + "/pypoetry"},
 		{programs: "pre-commit", variables: "PRE_COMMIT_HOME", standard: xdg + "/pre-commit"},
 		{
-			programs: "gradle java", variables: "GRADLE_USER_HOME", standard: "~/.gradle",
+			programs: "gradle", variables: "GRADLE_USER_HOME", standard: "~/.gradle",
 			directories: "caches wrapper daemon native jdks notifications workers .tmp",
 		},
 		{programs: "mvn java", standard: "~/.m2", directories: "repository wrapper"},
@@ -96,7 +96,8 @@ func planCaches(env environment, protect []string) cachePlan {
 		}
 	}
 	spare := env.expandHome(cmp.Or(env.get("XDG_CACHE_HOME"), "~/.cache") + "/git-dex/toolchains")
-	if planner.safe(spare) && planner.open(spare, cache{}) {
+	if planner.safe(spare) {
+		planner.open(spare, cache{})
 		planner.spare = spare
 	}
 	for _, known := range knownCaches(planner.base) {
@@ -121,7 +122,8 @@ func (p *cachePlanner) add(known cache) {
 		return // unset, "off", or relative to the workspace
 	}
 	needed := chosen != "" || exists(root) || slices.ContainsFunc(strings.Fields(known.programs), p.installed)
-	if needed && p.safe(root) && p.open(root, known) {
+	if needed && p.safe(root) {
+		p.open(root, known)
 		return
 	}
 	if len(variables) == 0 {
@@ -148,13 +150,12 @@ func (p *cachePlanner) safe(root string) bool {
 	return !holdsHome && root != canonical("/tmp") && !slices.Contains(p.path, root) && !insideCheckout(root, p.protect, p.base)
 }
 
-func (p *cachePlanner) open(root string, known cache) bool {
+func (p *cachePlanner) open(root string, known cache) {
 	for name := range strings.FieldsSeq(cmp.Or(known.directories, ".")) {
 		dir := filepath.Join(root, name)
-		if os.MkdirAll(dir, 0o750) != nil {
-			return false
+		if os.MkdirAll(dir, 0o750) == nil {
+			p.grant(dir)
 		}
-		p.grant(dir)
 	}
 	for name := range strings.FieldsSeq(known.files) {
 		if file, err := os.OpenFile(filepath.Join(root, name), os.O_CREATE, 0o600); err == nil {
@@ -162,7 +163,6 @@ func (p *cachePlanner) open(root string, known cache) bool {
 			p.grant(file.Name())
 		}
 	}
-	return true
 }
 
 func (p *cachePlanner) grant(path string) {

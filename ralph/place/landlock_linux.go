@@ -111,7 +111,7 @@ func (r ruleset) grant(path string) error {
 	// With O_NOFOLLOW a symlink among those entries grants nothing at its target.
 	fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil //nolint:nilerr // What is gone or out of reach needs no rule.
+		return nil // What is gone or out of reach needs no rule.
 	}
 	defer func() { _ = unix.Close(fd) }()
 	var stat unix.Stat_t

@@ -144,6 +144,9 @@ var confinedBehaviours = map[string]func(*world){
 		w.allows("mkdir a; echo >a/f; mv a/f f; ln f a/g; chmod 0 f; touch $TMPDIR/f ~/.agent/state/f; grep -q mine ~/.profile")
 		w.denies("touch ~/new", "echo >~/.profile", "rm ~/.profile", "ln -s $ROOT/checkout/file l; echo >l", "ln ~/.profile h", "mv $ROOT/checkout .")
 	},
+	"root works on files that it does not own": func(w *world) {
+		w.allows(`touch f; if [ $(id -u) = 0 ]; then chown 1:1 f; fi; chmod 600 f; echo >f; rm f`)
+	},
 	"the working directory is not writable unless listed": func(w *world) {
 		w.command.Dir = w.path("home")
 		w.denies("touch new")
