@@ -32,7 +32,7 @@ func (c *Caller) choose(role Role, wanted string) (Spec, *cli, error) {
 		return Spec{}, nil, err
 	}
 	if c.options.MaxCost > 0 && !tool.reportsCost {
-		return Spec{}, nil, fmt.Errorf("%s reports no cost, so a cost cap would never stop it: cap calls with --max-calls instead", tool.name)
+		return Spec{}, nil, fmt.Errorf("%s reports no cost, so dex.maxCost would never stop it: use dex.maxCalls instead", tool.name)
 	}
 	spec.Name = tool.name
 	return spec, tool, nil

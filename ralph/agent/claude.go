@@ -24,7 +24,7 @@ func claude() *cli {
 		needsTemp:   true,
 		command:     claudeCommand,
 		listen: func(r *report) listener {
-			return readEvents(r, claudeMayAnswer, (&claudeStream{report: r}).handle)
+			return readEvents(r, weighClaude, (&claudeStream{report: r}).handle)
 		},
 	}
 }
@@ -58,10 +58,15 @@ func claudeCommand(l launch) place.Command {
 	}
 }
 
-// claudeMayAnswer knows the result as the one event that need not start with its type.
-func claudeMayAnswer(head []byte) bool {
-	kind, typed := bytes.CutPrefix(head, []byte(`{"type":"`))
-	return !typed || bytes.HasPrefix(kind, []byte("result"))
+// weighClaude knows the result as the one event that need not start with its type.
+func weighClaude(head []byte) worth {
+	switch kind, typed := bytes.CutPrefix(head, []byte(`{"type":"`)); {
+	case !typed, bytes.HasPrefix(kind, []byte(`result"`)):
+		return decisive
+	case bytes.HasPrefix(kind, []byte(`user"`)):
+		return noise
+	}
+	return progress
 }
 
 type claudeEvent struct {

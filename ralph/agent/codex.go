@@ -26,8 +26,7 @@ func codex() *cli {
 		maxPrompt: 1 << 20,
 		command:   codexCommand,
 		listen: func(r *report) listener {
-			mayAnswer := func(head []byte) bool { return bytes.Contains(head, []byte(`"agent_message"`)) }
-			return readEvents(r, mayAnswer, func(e *codexEvent) { e.apply(r) })
+			return readEvents(r, weighCodex, func(e *codexEvent) { e.apply(r) })
 		},
 	}
 }
@@ -65,6 +64,16 @@ func buildCaches(env environment) []string {
 		_, err := os.Stat(dir)
 		return err != nil || !filepath.IsAbs(dir)
 	})
+}
+
+func weighCodex(head []byte) worth {
+	switch {
+	case bytes.Contains(head, []byte(`"type":"agent_message"`)):
+		return decisive
+	case bytes.HasPrefix(head, []byte(`{"type":"item.completed"`)) && bytes.Contains(head, []byte(`"type":"command_execution"`)):
+		return noise
+	}
+	return progress
 }
 
 type codexEvent struct {

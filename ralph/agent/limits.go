@@ -78,11 +78,11 @@ func (c *Caller) reserve(ctx context.Context, a attempt) (id int, pause time.Dur
 	if a.account.closed != nil {
 		return 0, 0, a.account.closed
 	}
-	if limit, flag := c.reachedCap(); flag != "" {
+	if limit, key := c.reachedCap(); key != "" {
 		return 0, 0, &Failure{
 			Kind: Budget, Agent: a.tool.name,
 			what: "was not called, because the budget of " + limit + " is spent",
-			next: "run the command again to go on, or raise " + flag,
+			next: "run the command again to go on, or raise " + key,
 		}
 	}
 	if pause := time.Until(a.account.pausedUntil); pause > 0 {
@@ -92,14 +92,14 @@ func (c *Caller) reserve(ctx context.Context, a attempt) (id int, pause time.Dur
 	return c.started, 0, nil
 }
 
-func (c *Caller) reachedCap() (limit, flag string) {
+func (c *Caller) reachedCap() (limit, key string) {
 	switch o := c.options; {
 	case o.MaxCalls > 0 && c.started >= o.MaxCalls:
-		return fmt.Sprintf("%d call(s)", o.MaxCalls), "--max-calls"
+		return fmt.Sprintf("%d call(s)", o.MaxCalls), "dex.maxCalls"
 	case o.MaxTokens > 0 && c.spent.Tokens() >= o.MaxTokens:
-		return fmt.Sprintf("%d tokens", o.MaxTokens), "--max-tokens"
+		return fmt.Sprintf("%d tokens", o.MaxTokens), "dex.maxTokens"
 	case o.MaxCost > 0 && c.spent.Cost >= o.MaxCost:
-		return fmt.Sprintf("$%g", o.MaxCost), "--max-cost"
+		return fmt.Sprintf("$%g", o.MaxCost), "dex.maxCost"
 	}
 	return "", ""
 }

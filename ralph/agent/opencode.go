@@ -24,8 +24,7 @@ func opencode() *cli {
 		startsAlone: true, // its first start creates a database, and a second one trips over that
 		command:     opencodeCommand,
 		listen: func(r *report) listener {
-			mayAnswer := func(head []byte) bool { return bytes.HasPrefix(head, []byte(`{"type":"text"`)) }
-			return readEvents(r, mayAnswer, (&opencodeStream{report: r}).handle)
+			return readEvents(r, weighOpencode, (&opencodeStream{report: r}).handle)
 		},
 	}
 }
@@ -53,6 +52,13 @@ func opencodeCommand(l launch) place.Command {
 				"agent", "agents", "command", "commands", "plugin", "plugins", "skill", "skills", "tool", "tools"),
 		},
 	}
+}
+
+func weighOpencode(head []byte) worth {
+	if bytes.HasPrefix(head, []byte(`{"type":"text"`)) {
+		return decisive
+	}
+	return progress
 }
 
 type opencodeEvent struct {

@@ -69,11 +69,14 @@ func isGap(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
 // leaves reports whether the text after an "@" names a path outside dir.
 func leaves(dir, text string) bool {
-	name := text
+	const maxPath = 4096
+	name := text[:min(len(text), maxPath)]
 	if quoted, ok := strings.CutPrefix(text, `"`); ok {
 		name, _, _ = strings.Cut(quoted, `"`)
-	} else if end := strings.IndexFunc(text, isGap); end >= 0 {
-		name = text[:end]
+	} else if end := strings.IndexFunc(name, isGap); end >= 0 {
+		name = name[:end]
+	} else if len(text) > maxPath {
+		return true // too long to judge
 	}
 	// A CLI may drop a line range such as "#L10", and closing punctuation.
 	name, _, _ = strings.Cut(strings.TrimSpace(name), "#")

@@ -67,14 +67,27 @@ type jsonStream struct{ lineWriter }
 
 func (s *jsonStream) end(int) { s.flush() }
 
-// readEvents decodes each line into an E and hands it on. mayAnswer tells from
-// the start of a long line whether it can hold the answer.
-func readEvents[E any](r *report, mayAnswer func(head []byte) bool, handle func(*E)) listener {
-	matters := func(line []byte) bool { return line[0] == '{' && mayAnswer(line[:200]) }
+// worth is what the start of a line says about the rest.
+type worth int
+
+const (
+	noise    worth = iota // never decoded, since a tool's output is most of a stream
+	progress              // decoded up to maxLine
+	decisive              // may hold the answer; decoded up to maxAnswerLine
+)
+
+// readEvents decodes into an E each line that weigh finds worth it, and hands it on.
+func readEvents[E any](r *report, weigh func(head []byte) worth, handle func(*E)) listener {
+	worthOf := func(line []byte) worth {
+		if line[0] != '{' {
+			return noise
+		}
+		return weigh(line[:min(len(line), 120)])
+	}
 	return &jsonStream{lineWriter{
 		whole: func(lines []byte) {
 			for line := range bytes.Lines(lines) {
-				if line[0] != '{' {
+				if worthOf(line) == noise {
 					continue
 				}
 				// A field of another type, in an event that E does not describe, spoils only itself.
@@ -86,13 +99,13 @@ func readEvents[E any](r *report, mayAnswer func(head []byte) bool, handle func(
 			}
 		},
 		limit: func(head []byte) int {
-			if matters(head) {
+			if worthOf(head) == decisive {
 				return maxAnswerLine
 			}
 			return maxLine
 		},
 		overlong: func(head []byte) {
-			if matters(head) {
+			if worthOf(head) == decisive {
 				r.answer = ""
 				r.fail(&Failure{Kind: Transient, what: "gave an answer of more than 8 MiB"})
 			}

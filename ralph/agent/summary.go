@@ -28,8 +28,9 @@ func ReadSummary(text string) Summary {
 }
 
 const (
-	noReason = "no reason given"
-	emphasis = "*_` \t\r\n"
+	maxMarkerLine = 4 << 10
+	noReason      = "no reason given"
+	emphasis      = "*_` \t\r\n"
 )
 
 var (
@@ -53,8 +54,8 @@ type markers struct {
 }
 
 func (m *markers) read(line string) {
-	line = strings.TrimSpace(clip(line, 4<<10))
-	marker, reason := m.match(line)
+	marker, reason := m.match(strings.TrimRightFunc(clip(line, maxMarkerLine), unicode.IsSpace))
+	line = strings.TrimSpace(clip(line, maxMarkerLine))
 	switch {
 	case marker != nil:
 		m.settle(noReason)
