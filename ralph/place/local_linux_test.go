@@ -319,10 +319,15 @@ func killOwner(w *world, until string, delay time.Duration, sign int) {
 	time.Sleep(delay)
 	must(w, syscall.Kill(sign*owner.Process.Pid, syscall.SIGKILL))
 	_ = owner.Wait()
-	for deadline := time.Now().Add(10 * time.Second); marked(w.root) != nil && time.Now().Before(deadline); {
+	// One look can miss a process: its command line is empty while it execs.
+	for deadline, quiet := time.Now().Add(10*time.Second), 0; quiet < 3; quiet++ {
 		time.Sleep(2 * time.Millisecond)
+		if left := marked(w.root); left != nil {
+			if quiet = -1; time.Now().After(deadline) {
+				w.Fatalf("still running: %q", left)
+			}
+		}
 	}
-	wantNoSurvivors(w)
 }
 
 func TestChoosingAMechanism(t *testing.T) {
