@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +35,7 @@ func claudeCommand(l launch) place.Command {
 	// The repository's settings could run hooks. Leaving them out also leaves
 	// out its CLAUDE.md, which comes back as that of an added directory.
 	argv := []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--setting-sources", "user", "--add-dir", l.dir}
+	argv = append(argv, option("--append-system-prompt-file", spareInstructions(l.dir))...)
 	const noSandbox = `{"sandbox":{"enabled":false}}`
 	// As root, claude refuses to skip permissions, so tools are allowed by name.
 	var access []string
@@ -56,6 +59,19 @@ func claudeCommand(l launch) place.Command {
 				"agents", "commands", "hooks", "local", "output-styles", "plugins", "rules", "skills"),
 		},
 	}
+}
+
+// spareInstructions returns the AGENTS.md that claude reads where there is no
+// CLAUDE.md, but not in an added directory. A link could lead anywhere, and gives "".
+func spareInstructions(dir string) string {
+	if _, err := os.Stat(filepath.Join(dir, "CLAUDE.md")); err == nil {
+		return ""
+	}
+	spare := filepath.Join(dir, "AGENTS.md")
+	if info, err := os.Lstat(spare); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return spare
 }
 
 // weighClaude knows the result as the one event that need not start with its type.

@@ -87,6 +87,17 @@ func TestFlags(t *testing.T) {
 	}
 }
 
+func TestClaudeGetsAgentsFileOnlyWithoutItsOwn(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"README.md", "AGENTS.md", "CLAUDE.md"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		argv := claudeCommand(launch{dir: dir}).Argv
+		equal(t, "passed after adding "+name, slices.Contains(argv, filepath.Join(dir, "AGENTS.md")), name == "AGENTS.md")
+	}
+}
+
 func TestEnvironment(t *testing.T) {
 	r := newRig(t, Options{Env: []string{"ANTHROPIC_API_KEY=SECRET"}}, prints(captured(t, "claude-success"), 0))
 	for range 2 {
