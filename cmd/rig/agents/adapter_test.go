@@ -5,9 +5,11 @@ package agents_test
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -98,6 +100,26 @@ func TestWritingCallCommits(t *testing.T) {
 		want.Cost = answer.Usage.Cost // Prices are the CLI's own.
 		if answer.Usage != want {
 			t.Errorf("usage is %+v, want %+v", answer.Usage, want)
+		}
+	})
+}
+
+func TestOtherCLIWorksAsCustomAgent(t *testing.T) {
+	custom := map[string]string{
+		"gemini": "gemini --skip-trust --approval-mode yolo",
+		"pi":     "pi -p",
+		"droid":  "droid exec --auto medium",
+	}
+	eachSetup(t, slices.Sorted(maps.Keys(custom)), func(t *testing.T, name, sandbox string) {
+		s := newSite(t, name, sandbox, &model.Server{}, `git commit --quiet --allow-empty --file "$1" && git log -1 --format='Committed: %s'`)
+		s.options.Custom = custom
+		// git-dex does not know where a custom agent keeps its state.
+		state := []string{"~/.gemini", "~/.pi", "~/.factory"}
+		var err error
+		s.Local, err = place.NewLocal(t.Context(), place.Options{Sandbox: sandbox, Env: s.world.Env(), Allow: state})
+		must(t, err)
+		if answer, err := s.call(t.Context(), agent.Task, "Do it."); strings.TrimSpace(answer.Text) != "Committed: Do it." {
+			t.Errorf("the answer is %q (%v)", answer.Text, err)
 		}
 	})
 }
