@@ -2,6 +2,8 @@ package gitx
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -77,4 +79,10 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 func (r *Repo) IsAncestor(ctx context.Context, a, b string) (bool, error) {
 	base, err := r.MergeBase(ctx, a, b)
 	return base == a, err
+}
+
+// IsShallow reports whether history has been cut off.
+func (r *Repo) IsShallow() bool {
+	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
+	return err == nil
 }

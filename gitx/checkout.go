@@ -8,13 +8,13 @@ import (
 	"strings"
 )
 
-// Dirty reports whether tracked files have uncommitted changes.
-func (r *Repo) Dirty(ctx context.Context) (bool, error) {
-	out, err := r.git(ctx, "status", "--porcelain", "--untracked-files=no")
+// Dirty reports whether tracked files, or those of them that are named, have uncommitted changes.
+func (r *Repo) Dirty(ctx context.Context, paths ...string) (bool, error) {
+	out, err := r.git(ctx, append([]string{"--literal-pathspecs", "status", "--porcelain", "--untracked-files=no", "--"}, paths...)...)
 	return out != "", err
 }
 
-// IgnoredMatching lists the ignored files that the patterns in a file name.
+// IgnoredMatching lists the ignored files that match any of the patterns.
 func (r *Repo) IgnoredMatching(ctx context.Context, patterns []string) ([]string, error) {
 	args := []string{"ls-files", "-z", "--others", "--ignored"}
 	for _, pattern := range patterns {

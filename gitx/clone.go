@@ -132,20 +132,21 @@ func LiteralPattern(path string) string {
 	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(path)
 }
 
-// AdoptUntracked lists what set-up made, makes `git add` pass over it, and undoes set-up's edits
-// to tracked files. A new directory is one entry, which ends in a slash.
-func (c Clone) AdoptUntracked(ctx context.Context) ([]string, error) {
+// Untracked undoes edits to tracked files, and lists all other files, ignored
+// or not. A directory with no tracked file is one entry, which ends in a slash.
+func (c Clone) Untracked(ctx context.Context) ([]string, error) {
 	out, err := c.run(ctx, Script{Name: "after set-up", Source: "configure; g read-tree -u --reset HEAD; g ls-files -z --others --directory"})
-	if err != nil {
-		return nil, err
-	}
-	made := splitTerminated(out, "\x00")
+	return splitTerminated(out, "\x00"), err
+}
+
+// Exclude makes `git add` pass over the paths until the next Reset.
+func (c Clone) Exclude(ctx context.Context, paths []string) error {
 	var patterns strings.Builder
-	for _, path := range made {
+	for _, path := range paths {
 		patterns.WriteString(LiteralPattern(path) + "\n")
 	}
-	_, err = c.run(ctx, Script{Name: "after set-up", Source: "cat >>.git/info/exclude", Stdin: strings.NewReader(patterns.String())})
-	return made, err
+	_, err := c.run(ctx, Script{Name: "exclude", Source: "cat >>.git/info/exclude", Stdin: strings.NewReader(patterns.String())})
+	return err
 }
 
 // Snapshot is a clone's working tree, as a commit in the user's repository.

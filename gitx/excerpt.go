@@ -1,6 +1,7 @@
 package gitx
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -39,4 +40,25 @@ func (e *Excerpt) String() string {
 		gap = fmt.Sprintf("\n[... %d bytes left out ...]\n", dropped)
 	}
 	return strings.ToValidUTF8(string(e.head)+gap+string(tail), "\uFFFD")
+}
+
+// DiffExcerpt returns about size bytes of the diff between two commits or trees, to show to an agent.
+func (r *Repo) DiffExcerpt(ctx context.Context, from, to string, size int) string {
+	return r.excerpt(ctx, size, diffTree("--stat", "-p", "-M", from, to))
+}
+
+// FileList returns about size bytes that show a commit's layout: its files, or if they are too many its top folder.
+func (r *Repo) FileList(ctx context.Context, commit string, size int) string {
+	args := []string{"-c", "core.quotePath=false", "ls-tree", "--name-only", "--full-tree"}
+	if files := r.excerpt(ctx, size, append(args, "-r", commit)); len(files) <= size {
+		return files
+	}
+	return r.excerpt(ctx, size, append(args, commit))
+}
+
+// excerpt is for context that an agent can do without, so a failure only shortens it.
+func (r *Repo) excerpt(ctx context.Context, size int, args []string) string {
+	output := NewExcerpt(size)
+	_, _ = r.exec(ctx, invocation{args: args, stdout: output})
+	return output.String()
 }

@@ -92,15 +92,13 @@ func (r *Repo) Version(ctx context.Context) (string, error) {
 // Identity is who commits.
 type Identity struct{ Name, Email string }
 
-// Identity returns the committer, and refuses one that git would only guess.
-func (r *Repo) Identity(ctx context.Context) (Identity, error) {
-	out, err := r.git(ctx, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
+// CheckIdentity refuses a committer that git would only guess.
+func (r *Repo) CheckIdentity(ctx context.Context) error {
+	_, err := r.git(ctx, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
 	if exitedWith(err, 128) {
-		return Identity{}, Usagef("git has no identity to commit with; run `git config --global user.name \"Your Name\"` and `git config --global user.email you@example.com`")
+		return Usagef("git has no identity to commit with; run `git config --global user.name \"Your Name\"` and `git config --global user.email you@example.com`")
 	}
-	name, rest, _ := strings.Cut(out, " <")
-	email, _, _ := strings.Cut(rest, ">")
-	return Identity{name, email}, err
+	return err
 }
 
 // Edit opens the file in git's editor, on the terminal.

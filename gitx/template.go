@@ -23,21 +23,22 @@ type Template struct {
 // commitHooks judge a commit, and so apply to an agent's.
 var commitHooks = []string{"pre-commit", "commit-msg"}
 
-// inheritedKeys are prefixes of the keys that decide how files are read, written and fetched.
+// inheritedKeys are prefixes of the keys that decide how files are read, written and fetched, and who commits.
 var inheritedKeys = []string{
 	"core.autocrlf", "core.eol", "core.safecrlf", "core.filemode", "core.symlinks", "core.ignorecase", "core.precomposeunicode",
 	"core.excludesfile", "core.attributesfile", "core.sparsecheckout", "core.sshcommand", "filter.", "lfs.url", "merge.", "hook.",
+	"user.name", "user.email", "author.", "committer.",
 }
 
 // Template reads what clones need.
-func (r *Repo) Template(ctx context.Context, identity Identity) (*Template, error) {
+func (r *Repo) Template(ctx context.Context) (*Template, error) {
 	read := func(dir, name string) string {
 		content, _ := os.ReadFile(filepath.Join(dir, name))
 		return string(content)
 	}
 	t := &Template{
 		repo:       r,
-		config:     r.cloneConfig(identity),
+		config:     r.cloneConfig(),
 		exclude:    read(r.CommonDir, "info/exclude"),
 		attributes: read(r.CommonDir, "info/attributes"),
 		sparse:     read(r.GitDir, "info/sparse-checkout"),
@@ -70,7 +71,7 @@ func (t *Template) HasCommitHooks() bool {
 // nowhereToPush rewrites every push URL to one that cannot exist.
 var nowhereToPush = Setting{"url./dev/null/git-dex-workspaces-do-not-push/.pushinsteadof", ""}
 
-func (r *Repo) cloneConfig(identity Identity) Config {
+func (r *Repo) cloneConfig() Config {
 	config := Config{{"core.repositoryformatversion", "1"}, {"extensions.objectformat", r.objectFormat}}
 	for _, setting := range r.Config {
 		if slices.ContainsFunc(inheritedKeys, func(prefix string) bool { return strings.HasPrefix(setting.Key, prefix) }) {
@@ -89,6 +90,6 @@ func (r *Repo) cloneConfig(identity Identity) Config {
 		{"core.bare", "false"}, {"core.hookspath", ".git/hooks"}, {"core.fsmonitor", "false"}, {"core.splitindex", "false"},
 		{"core.fsync", "none"}, {"gc.auto", "0"}, {"maintenance.auto", "false"}, {"submodule.recurse", "false"},
 		{"commit.gpgsign", "false"}, {"tag.gpgsign", "false"}, {"rerere.enabled", "false"}, {"lfs.storage", "lfs"},
-		{"user.name", identity.Name}, {"user.email", identity.Email}, nowhereToPush,
+		nowhereToPush,
 	}...)
 }

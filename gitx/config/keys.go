@@ -150,7 +150,8 @@ func parseMaxCost(s *Settings, _, value string) error {
 	return nil
 }
 
-func parseBool(value string) (bool, error) {
+// ParseBool reads a switch as git does.
+func ParseBool(value string) (bool, error) {
 	switch strings.ToLower(value) {
 	case "true", "yes", "on", "1":
 		return true, nil
@@ -161,7 +162,7 @@ func parseBool(value string) (bool, error) {
 }
 
 func parseReviewerEnabled(s *Settings, name, value string) error {
-	enabled, err := parseBool(value)
+	enabled, err := ParseBool(value)
 	s.ReviewersOff[strings.ToLower(name)] = !enabled
 	return err
 }

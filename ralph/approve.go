@@ -1,0 +1,114 @@
+package ralph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"git-dex/gitx"
+	"git-dex/gitx/ledger"
+	"git-dex/ralph/plan"
+)
+
+// Person is whoever approves plans: at a terminal, in the session or on the dashboard.
+type Person interface {
+	// Answer returns one answer for each question.
+	Answer(ctx context.Context, questions []string) ([]string, error)
+	Decide(ctx context.Context, draft PlanStatus) (Decision, error)
+}
+
+var (
+	// ErrNobodyToAsk is a Person's answer when there is no terminal.
+	ErrNobodyToAsk = errors.New("there is no terminal to ask on")
+	// ErrRejected means that the person turned the plan down.
+	ErrRejected = errors.New("the plan was rejected")
+)
+
+// Verdict is what a person does with a draft.
+type Verdict string
+
+// The verdicts.
+const (
+	Accept Verdict = "accept"
+	Revise Verdict = "revise"
+	Reject Verdict = "reject"
+)
+
+// Decision is a verdict, with the person's words or edits.
+type Decision struct {
+	Verdict Verdict `json:"verdict"`
+	// Feedback says what to revise.
+	Feedback string `json:"feedback,omitempty"`
+	// Edited is the draft as the person edited it. With Accept it becomes the plan; with Revise its diff is the feedback.
+	Edited string `json:"edited,omitempty"`
+}
+
+// Approve has a stored plan approved, if it is a draft or came from another repository. A nil person accepts it.
+func (e *Engine) Approve(ctx context.Context, stored *Stored, person Person) error {
+	if stored.Approved {
+		return nil
+	}
+	p := &planning{engine: e, plan: stored, request: PlanRequest{Person: person}}
+	return p.approve(ctx)
+}
+
+// approve goes round for as long as the person asks for revisions.
+func (p *planning) approve(ctx context.Context) error {
+	e, name := p.engine, p.plan.Name
+	for p.request.Person != nil {
+		decision, err := p.request.Person.Decide(ctx, Describe(p.plan))
+		if errors.Is(err, ErrNobodyToAsk) {
+			return fmt.Errorf("the plan %s needs approval, and %w. The draft is kept: accept and run it with `git dex run %s --yes`", name, err, name)
+		} else if err != nil {
+			return err
+		}
+		if decision.Verdict == Reject {
+			return errors.Join(ErrRejected, e.Ledger.Append(ctx, "Reject plan "+name, ledger.JSON(planRecord(name, rejectedRecord), p.plan.Origin)))
+		}
+		if decision.Verdict == Accept {
+			if err := p.adopt(ctx, decision.Edited); err != nil {
+				return err
+			}
+			break
+		}
+		if err := p.takeFeedback(ctx, decision); err != nil {
+			return err
+		}
+	}
+	if err := e.CanRun(p.plan.Plan); err != nil {
+		return err
+	}
+	return e.accept(ctx, p.plan)
+}
+
+// adopt makes the person's own wording the plan.
+func (p *planning) adopt(ctx context.Context, edited string) error {
+	if edited == "" {
+		return nil
+	}
+	parsed, err := plan.Parse([]byte(edited))
+	if err != nil {
+		return gitx.Usagef("the edited plan: %w", err)
+	}
+	return p.revise(ctx, proposal{plan: parsed, text: edited}, p.plan.Agent)
+}
+
+func (p *planning) takeFeedback(ctx context.Context, decision Decision) error {
+	feedback := decision.Feedback
+	if decision.Edited != "" {
+		diff, err := p.engine.Repo.DiffText(ctx, strings.TrimSpace(p.plan.Text)+"\n", strings.TrimSpace(decision.Edited)+"\n")
+		if err != nil {
+			return err
+		}
+		feedback += "I edited the plan. Keep my wording, act on any notes that I left in it, and bring the rest in line.\n\n--- draft\n+++ edited\n" + diff
+	}
+	if err := p.save(ctx, "Feedback", ledger.Text(planRecord(p.plan.Name, feedbackRecord), feedback)); err != nil {
+		return err
+	}
+	if p.values.Feedback != "" {
+		p.values.Exchanges = append(p.values.Exchanges, "Earlier feedback, already applied: "+p.values.Feedback)
+	}
+	p.values.Feedback = feedback
+	return p.draft(ctx)
+}

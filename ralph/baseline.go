@@ -1,0 +1,87 @@
+package ralph
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"git-dex/gitx"
+	"git-dex/ralph/check"
+	"git-dex/ralph/workspace"
+)
+
+// baseline is the verdict of the shared checks on the commit that work started from.
+type baseline struct {
+	known chan struct{}
+	// err, once known, keeps everything from landing.
+	err error
+
+	mu sync.Mutex
+	// tolerated lists checks that failed at the start and have not passed since.
+	tolerated []string
+}
+
+// Leniency decides whether to go on when checks fail before any work. It may ask the user.
+type Leniency func(ctx context.Context, failure *Rejection) bool
+
+// checkStart runs the shared checks in the background, beside the first agents.
+func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
+	e, b := l.engine, l.baseline
+	e.background.Go(func() {
+		defer close(b.known)
+		results, err := e.checks.Run(e.lifetime, check.Request{Commit: start, Branch: l.branch, Commands: l.shared})
+		if failed := check.Failed(results); err == nil && len(failed) > 0 {
+			rejection := rejectionOf(failed)
+			if lenient(e.lifetime, rejection) {
+				b.mu.Lock()
+				defer b.mu.Unlock()
+				for _, result := range failed {
+					b.tolerated = append(b.tolerated, result.Command)
+				}
+				e.Emit.Warnf("%s before any work; that gates nothing until it first passes", rejection.Reason)
+				return
+			}
+			rejection.Reason += " on the starting commit " + gitx.ShortID(start.ID) + ", before any agent's work. Mend that first, or go on with --allow-failing"
+			if hint := workspace.IncludeHint(e.lifetime, e.Repo); hint != "" {
+				rejection.Reason += ". " + hint
+			}
+			err = rejection
+		}
+		if b.err = err; err != nil {
+			e.Agents.Halt(err)
+		}
+	})
+}
+
+func (b *baseline) wait(ctx context.Context) error {
+	select {
+	case <-b.known:
+		return b.err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (b *baseline) stillFailing() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.tolerated)
+}
+
+// gating returns the failures that keep a commit from landing.
+func (b *baseline) gating(results []check.Result, own []string) []check.Result {
+	tolerated := b.stillFailing()
+	return slices.DeleteFunc(check.Failed(results), func(result check.Result) bool {
+		return slices.Contains(tolerated, result.Command) && !slices.Contains(own, result.Command)
+	})
+}
+
+// landed ends the tolerance for whatever passed on a commit that is now on the branch.
+func (b *baseline) landed(results []check.Result) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	failed := check.Failed(results)
+	b.tolerated = slices.DeleteFunc(b.tolerated, func(command string) bool {
+		return !slices.ContainsFunc(failed, func(result check.Result) bool { return result.Command == command })
+	})
+}

@@ -1,0 +1,103 @@
+package ralph
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"git-dex/ralph/event"
+	"git-dex/ralph/workspace"
+)
+
+// Bounds on what earlier runs leave on disk.
+const (
+	keptRunLogs     = 30
+	keptCheckPasses = 2000
+)
+
+// tidy puts killed runs on the ledger, so that their cost is known, and deletes old logs and check results.
+func (e *Engine) tidy(ctx context.Context) {
+	var live []string
+	for _, run := range e.unfinishedRuns() {
+		if run.Result != event.Interrupted {
+			live = append(live, run.ID)
+		} else if os.Remove(filepath.Join(e.unfinishedDir(), run.ID)) == nil { // Only one process gets here.
+			if err := e.recordRun(ctx, run.RunRecord); err != nil {
+				e.Emit.Warnf("%v", err)
+			}
+		}
+	}
+	keepNewest(e.RunDir(""), keptRunLogs, live)
+	keepNewest(filepath.Join(e.StateDir, "passed"), keptCheckPasses, nil)
+}
+
+// keepNewest deletes all but the newest entries of a directory and those named in spared.
+func keepNewest(dir string, count int, spared []string) {
+	entries, _ := os.ReadDir(dir)
+	if len(entries) <= count {
+		return
+	}
+	modified := make(map[string]time.Time, len(entries))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			modified[entry.Name()] = info.ModTime()
+		}
+	}
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return modified[b.Name()].Compare(modified[a.Name()]) })
+	for _, entry := range entries[count:] {
+		if !slices.Contains(spared, entry.Name()) {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// Cleaned is what Clean did.
+type Cleaned struct {
+	Workspaces int `json:"workspaces"`
+	// Busy counts the workspaces that a live run holds.
+	Busy int `json:"busy"`
+	// Unlanded lists the refs and folders of work that has not landed. It is gone only if Dropped.
+	Unlanded []string `json:"unlanded"`
+	Dropped  bool     `json:"dropped"`
+}
+
+// Clean deletes workspaces and logs. It drops work that has not landed only if asked to.
+func (e *Engine) Clean(ctx context.Context, dropUnlanded bool) (cleaned Cleaned, err error) {
+	pool, err := e.openPool(ctx)
+	if err != nil {
+		return cleaned, err
+	}
+	defer pool.Close()
+	// Logs go first: on a full disk, saving unfinished work needs the room.
+	var live []string
+	for _, run := range e.unfinishedRuns() {
+		live = append(live, run.ID)
+	}
+	keepNewest(e.RunDir(""), 0, live)
+	keepNewest(filepath.Join(e.StateDir, "passed"), 0, nil)
+	if cleaned.Workspaces, cleaned.Busy, err = pool.Remove(ctx); err != nil {
+		return cleaned, err
+	}
+	refs, err := e.Repo.Refs(ctx, finishedRefs, unfinishedRefs)
+	if err != nil {
+		return cleaned, err
+	}
+	cleaned.Unlanded = []string{}
+	for _, ref := range refs {
+		cleaned.Unlanded = append(cleaned.Unlanded, ref.Name)
+	}
+	setAside := workspace.SetAsideDir(pool.Dir)
+	if cleaned.Dropped = dropUnlanded; dropUnlanded {
+		if len(e.LiveRuns()) > 0 {
+			return cleaned, errors.New("a run is at work, and its commits wait under those refs; try again when it has ended")
+		}
+		return cleaned, errors.Join(e.Repo.DeleteRefs(ctx, cleaned.Unlanded...), os.RemoveAll(setAside))
+	}
+	if _, err := os.Stat(setAside); err == nil {
+		cleaned.Unlanded = append(cleaned.Unlanded, setAside)
+	}
+	return cleaned, nil
+}

@@ -1,0 +1,246 @@
+// Package ralph is the loop: it drafts a plan, schedules its groups, and lands their commits.
+package ralph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"git-dex/gitx"
+	"git-dex/gitx/config"
+	"git-dex/gitx/ledger"
+	"git-dex/ralph/agent"
+	"git-dex/ralph/check"
+	"git-dex/ralph/event"
+	"git-dex/ralph/place"
+	"git-dex/ralph/plan"
+	"git-dex/ralph/prompt"
+	"git-dex/ralph/toolchain"
+	"git-dex/ralph/workspace"
+)
+
+// Engine is one command's use of a repository. Opening it changes nothing;
+// Begin does, and so comes after all input has been checked.
+type Engine struct {
+	Repo     *gitx.Repo
+	Settings *config.Settings
+	Ledger   *ledger.Ledger
+	Agents   *agent.Caller
+	Prompts  *prompt.Library
+	Detector *toolchain.Detector
+	Emit     event.Sink
+	// StateDir holds this repository's workspaces and logs, outside it.
+	StateDir string
+
+	options Options
+	log     runLog
+	// The pool and the checks are nil until Begin.
+	beginning sync.Mutex
+	pool      *workspace.Pool
+	checks    *check.Runner
+	held      map[string]*flock.Flock // by branch
+	// Work in the background ends when the engine closes.
+	lifetime   context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// Options say how to open an Engine.
+type Options struct {
+	Dir string
+	// Command names the command in the record of the run.
+	Command string
+	Flags   []config.Flag
+	// Remember lists the keys of flags that Begin writes to the repository's git config.
+	Remember []string
+	// Sink receives one event at a time.
+	Sink event.Sink
+}
+
+// Open finds the repository and reads the settings.
+func Open(ctx context.Context, options Options) (*Engine, error) {
+	repo, err := gitx.Open(ctx, options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{Repo: repo, Ledger: ledger.Open(repo), options: options, held: map[string]*flock.Flock{}}
+	if e.Settings, err = config.Load(ctx, repo, options.Flags); err != nil {
+		return nil, err
+	}
+	if e.Prompts, err = prompt.Load(repo); err != nil {
+		return nil, err
+	}
+	stateHome, err := StateHome()
+	if err != nil {
+		return nil, err
+	}
+	e.StateDir = filepath.Join(stateHome, stateName(repo))
+	e.log = runLog{sink: options.Sink, record: RunRecord{Run: event.Run{
+		ID: ledger.Stamp(), Command: options.Command, Started: time.Now(), Commits: []event.Commit{},
+	}}}
+	e.Emit = e.log.emit
+	repo.Trace = func(line string) { e.Emit(event.Event{Kind: event.Command, Text: line}) }
+	e.Detector = &toolchain.Detector{Repo: repo, Setup: e.Settings.Setup}
+	e.lifetime, e.stop = context.WithCancel(ctx)
+	return e, e.openAgents()
+}
+
+// StateHome holds the state directories of all repositories.
+func StateHome() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "git-dex"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", gitx.Usagef("git-dex has nowhere to keep its workspaces; set HOME or XDG_STATE_HOME")
+	}
+	return filepath.Join(home, ".local", "state", "git-dex"), nil
+}
+
+// stateName is the same for all worktrees of a repository.
+func stateName(repo *gitx.Repo) string {
+	name := plan.Slug(filepath.Base(filepath.Dir(repo.CommonDir)))
+	return cmp.Or(name, "repo") + "-" + ledger.Digest(repo.CommonDir)[:8]
+}
+
+func (e *Engine) openAgents() error {
+	s, roles := e.Settings, map[agent.Role]string{}
+	for role, spec := range s.RoleAgents {
+		if !slices.Contains(agent.Roles(), agent.Role(role)) {
+			return gitx.Usagef("dex.role.%s.agent names no role; use one of %v", role, agent.Roles())
+		}
+		roles[agent.Role(role)] = spec
+	}
+	e.Agents = agent.New(agent.Options{
+		Default: s.CLI, Roles: roles, Custom: s.AgentCommands, Env: e.Repo.Env,
+		Idle: s.Timeout, MaxTime: s.MaxTime, Retries: s.Retries,
+		MaxCalls: s.MaxCalls, MaxTokens: int64(s.MaxTokens), MaxCost: s.MaxCost,
+		LogDir: e.RunDir(e.RunID()), Emit: e.Emit,
+	})
+	return nil
+}
+
+// Need checks that each role has an agent that can be called.
+func (e *Engine) Need(roles ...agent.Role) error {
+	for _, role := range roles {
+		if err := e.NeedAgent(role, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// NeedAgent checks that the wanted agent, or else the role's, can be called.
+func (e *Engine) NeedAgent(role agent.Role, wanted string) error {
+	if outer := os.Getenv("DEX_ROLE"); outer != "" {
+		return gitx.Usagef("an agent that git-dex started (DEX_ROLE is %q) may not start another; do the work directly", outer)
+	}
+	if _, err := e.Agents.Choose(role, wanted); err != nil {
+		return gitx.Usagef("%w", err)
+	}
+	return nil
+}
+
+// Sandbox returns the local place that the settings ask for.
+func (e *Engine) Sandbox(ctx context.Context) (*place.Local, error) {
+	local, err := place.NewLocal(ctx, place.Options{
+		Sandbox: e.Settings.Sandbox, Env: e.Repo.Env, Allow: e.Settings.SandboxAllow,
+		Protect: []string{e.Repo.Root, e.Repo.CommonDir},
+	})
+	if errors.Is(err, place.ErrNoSandbox) {
+		return nil, gitx.Usagef("%w", err)
+	}
+	return local, err
+}
+
+func (e *Engine) openPool(ctx context.Context) (*workspace.Pool, error) {
+	pool := &workspace.Pool{
+		Dir: filepath.Join(e.StateDir, "workspaces"), Repo: e.Repo, Detector: e.Detector, MaxTime: e.Settings.MaxTime, Emit: e.Emit,
+	}
+	var err error
+	if pool.Place, err = e.Sandbox(ctx); err != nil {
+		return nil, err
+	}
+	if pool.Template, err = e.Repo.Template(ctx); err != nil {
+		return nil, err
+	}
+	pool.Included, err = workspace.Included(ctx, e.Repo)
+	return pool, err
+}
+
+// Begin starts the run's record and readies the workspaces. A later call only updates the plan and the branch.
+func (e *Engine) Begin(ctx context.Context, planName, branch string) error {
+	e.beginning.Lock()
+	defer e.beginning.Unlock()
+	if e.pool != nil {
+		e.log.describe(planName, branch)
+		return nil
+	}
+	pool, err := e.openPool(ctx)
+	if err != nil {
+		return err
+	}
+	if err := e.openLog(); err != nil {
+		return err
+	}
+	// The starting commit is checked beside the groups.
+	e.pool, e.checks = pool, check.NewRunner(pool, filepath.Join(e.StateDir, "passed"), e.Settings.Jobs+1)
+	e.log.describe(planName, branch)
+	e.background.Go(func() { e.tidy(e.lifetime) })
+	return errors.Join(e.rememberFlags(ctx), pool.Salvage(ctx))
+}
+
+func (e *Engine) rememberFlags(ctx context.Context) error {
+	for _, flag := range e.options.Flags {
+		if !slices.Contains(e.options.Remember, flag.Key) || e.Repo.Config.Get(flag.Key) == flag.Value {
+			continue
+		}
+		if err := e.Repo.SetConfig(ctx, flag.Key, flag.Value); err != nil {
+			return err
+		}
+		e.Emit.Notef("Remembered --%s %s for this repository (`git config --unset %s` forgets it)", flag.Name, flag.Value, flag.Key)
+	}
+	return nil
+}
+
+// Consult runs a read-only job in a workspace that holds the commit. Whatever the job changes is thrown away.
+func (e *Engine) Consult(ctx context.Context, commit string, job func(agent.Site) error) error {
+	w, err := e.pool.Acquire(ctx, workspace.Checkout{Commit: commit})
+	if err != nil {
+		return err
+	}
+	defer w.Release()
+	return job(w)
+}
+
+// warm prepares workspaces for later groups, and then for readers, while the first agents work.
+func (e *Engine) warm(commit string, builders, readers int) {
+	e.background.Go(func() {
+		select {
+		case <-e.lifetime.Done():
+		case <-time.After(300 * time.Millisecond):
+			e.pool.Warm(e.lifetime, workspace.Checkout{Commit: commit, Builds: true}, builders)
+			e.pool.Warm(e.lifetime, workspace.Checkout{Commit: commit}, readers)
+		}
+	})
+}
+
+// Close ends the engine's processes and lets go of its workspaces.
+func (e *Engine) Close() {
+	e.stop()
+	e.background.Wait()
+	if e.pool != nil {
+		e.pool.Close()
+	}
+	for _, lock := range e.held {
+		_ = lock.Unlock()
+	}
+	e.Repo.Close()
+}

@@ -1,0 +1,274 @@
+package ralph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"git-dex/gitx"
+	"git-dex/gitx/ledger"
+	"git-dex/ralph/agent"
+	"git-dex/ralph/event"
+	"git-dex/ralph/plan"
+	"git-dex/ralph/prompt"
+)
+
+// PlanRequest asks for a plan.
+type PlanRequest struct {
+	// Request is what the user wants or, with Amend, what should change.
+	Request string
+	// Name names the new plan, or the one to amend.
+	Name  string
+	Amend bool
+	// DryRun drafts a plan, and records nothing.
+	DryRun bool
+	// Resumes says that a run follows, so an unfinished plan for the same request is taken up again.
+	Resumes bool
+	// Person approves the plan. If nil, the first draft is accepted and nothing is asked.
+	Person Person
+}
+
+// planning is a plan being drafted.
+type planning struct {
+	engine  *Engine
+	request PlanRequest
+	// plan has no Plan until the first draft.
+	plan *Stored
+	// commit is what the planner explores.
+	commit string
+	values planPrompt
+}
+
+type planPrompt struct {
+	Request string
+	Checks  []string
+	Files   string
+	// Assume is set if nobody will answer questions.
+	Assume bool
+	// Exchanges are the questions that were answered, and the feedback on earlier drafts.
+	Exchanges []string
+	// Current is the text to revise; Done lists its groups that have landed.
+	Current, Done, Feedback string
+}
+
+// maxQuestionRounds bounds how often the planner may ask before it must assume.
+const maxQuestionRounds = 3
+
+// Plan drafts a plan and has it approved. A rejected plan is ErrRejected.
+func (e *Engine) Plan(ctx context.Context, request PlanRequest) (*Stored, error) {
+	if strings.TrimSpace(request.Request) == "" {
+		return nil, gitx.Usagef("the request is empty; say what to build, as in `git dex \"add rate limiting\"`")
+	}
+	if err := e.Need(agent.Plan); err != nil {
+		return nil, err
+	}
+	p, err := e.newPlanning(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if request.Amend || p.plan.Plan == nil {
+		if err := p.save(ctx, "Request", ledger.Text(planRecord(p.plan.Name, requestRecord), request.Request)); err != nil {
+			return nil, err
+		}
+		if err := p.draft(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if request.DryRun || p.plan.Approved {
+		return p.plan, nil
+	}
+	return p.plan, p.approve(ctx)
+}
+
+func (e *Engine) newPlanning(ctx context.Context, request PlanRequest) (*planning, error) {
+	head, err := e.Repo.Head()
+	if err != nil {
+		return nil, err
+	}
+	p := &planning{engine: e, request: request, commit: head, values: planPrompt{Request: request.Request, Assume: request.Person == nil}}
+	if request.Amend {
+		err = p.openAmendment(ctx)
+	} else if p.plan, err = p.earlierAnswer(ctx); p.plan == nil && err == nil {
+		err = p.openNew(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.plan.Request = ledger.Digest(request.Request)
+	return p, nil
+}
+
+func (p *planning) openNew(ctx context.Context) error {
+	e, asked := p.engine, p.request.Name
+	if slug := plan.Slug(asked); slug != asked || asked == "ledger" {
+		return gitx.Usagef("%q cannot name a plan; use lower-case words and hyphens, as in --name %s", asked, cmp.Or(strings.TrimPrefix(slug, "ledger"), "my-plan"))
+	}
+	if _, err := e.LoadPlan(asked); err == nil {
+		return gitx.Usagef("the plan %s exists; change it with `git dex plan --amend --name %s \"what to change\"`, or choose another name", asked, asked)
+	}
+	name, err := asked, error(nil)
+	if name == "" {
+		if name, err = e.freeName(oneLine(p.request.Request, 200)); err != nil {
+			return err
+		}
+	}
+	p.plan = &Stored{}
+	p.plan.Origin, err = e.newOrigin(ctx, name)
+	return err
+}
+
+// earlierAnswer returns a plan that this very request has paid for and that is still of use, or nil.
+func (p *planning) earlierAnswer(ctx context.Context) (*Stored, error) {
+	e, digest := p.engine, ledger.Digest(p.request.Request)
+	stored, err := e.FindPlan(func(origin Origin) bool {
+		return origin.Request == digest && (p.request.Name == "" || origin.Name == p.request.Name)
+	})
+	if errors.Is(err, ErrNoPlan) || p.request.DryRun {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	t, err := e.targetOf(ctx, stored, "")
+	if err != nil {
+		return nil, err
+	}
+	fork, err := e.forkPoint(ctx, p.commit)
+	if err != nil {
+		return nil, err
+	}
+	untouched := len(t.commits) == 0 && fork == stored.Floor
+	underWay := len(t.commits) > 0 && (len(t.done) < len(stored.Groups) || !t.switches || t.tip != p.commit)
+	if !untouched && !underWay || stored.Approved && !p.request.Resumes {
+		return nil, nil
+	}
+	e.Emit.Notef("Taking up the plan %s, made for this same request; give --name for a new one", stored.Name)
+	return stored, nil
+}
+
+func (p *planning) openAmendment(ctx context.Context) error {
+	choice, err := p.engine.ChoosePlan(ctx, p.request.Name)
+	if err != nil {
+		return err
+	}
+	if choice.Source != "" {
+		return gitx.Usagef("the plan %s lives in %s; edit that file, then `git dex run` takes up the changes", choice.Name, choice.Source)
+	}
+	p.plan, p.values.Feedback, p.values.Request = choice.Stored, p.request.Request, ""
+	return nil
+}
+
+// save puts records on the ledger, unless this is a dry run.
+func (p *planning) save(ctx context.Context, what string, records ...ledger.Record) error {
+	if err := p.engine.Begin(ctx, p.plan.Name, ""); err != nil || p.request.DryRun {
+		return err
+	}
+	return p.engine.Ledger.Append(ctx, what+" for plan "+p.plan.Name, records...)
+}
+
+// survey gathers what saves the planner exploring. A plan under way is revised on top of its own commits.
+func (p *planning) survey(ctx context.Context) (err error) {
+	e := p.engine
+	if p.plan.Plan != nil {
+		t, err := e.targetOf(ctx, p.plan, "")
+		if err != nil {
+			return err
+		}
+		var done []plan.Group
+		for _, group := range p.plan.Groups {
+			if t.isDone(group.ID) {
+				done = append(done, group)
+			}
+		}
+		p.commit, p.values.Done, p.values.Current = t.tip, outline(done), p.plan.Text
+	}
+	if p.values.Checks, err = e.SharedChecks(p.commit, nil); err != nil {
+		return err
+	}
+	p.values.Files = e.Repo.FileList(ctx, p.commit, 12<<10)
+	return nil
+}
+
+// proposal is the planner's answer: a plan, or questions.
+type proposal struct {
+	plan      *plan.Plan
+	text      string
+	questions []string
+}
+
+func (p *planning) readProposal(answer string) (proposal, error) {
+	if questions := plan.Questions(answer); len(questions) > 0 {
+		if p.values.Assume {
+			return proposal{}, errors.New("nobody can answer questions: state your assumptions in the plan, and write it")
+		}
+		return proposal{questions: questions}, nil
+	}
+	text := plan.Extract(answer)
+	parsed, err := plan.Parse([]byte(text))
+	if err == nil {
+		err = p.engine.CanRun(parsed)
+	}
+	return proposal{plan: parsed, text: text}, err
+}
+
+// draft gets the next revision from the planner, and answers its questions on the way.
+func (p *planning) draft(ctx context.Context) error {
+	e := p.engine
+	if err := p.survey(ctx); err != nil {
+		return err
+	}
+	for round := 1; ; round++ {
+		var proposed proposal
+		var answer agent.Answer
+		err := e.Consult(ctx, p.commit, func(site agent.Site) (err error) {
+			request := agent.Request{Role: agent.Plan, Plan: p.plan.Name, Prompt: prompt.Render(e.Prompts, prompts, agent.Plan, p.values)}
+			proposed, answer, err = agent.Ask(ctx, e.Agents, site, request, p.readProposal)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if proposed.plan != nil {
+			return p.revise(ctx, proposed, answer.Agent.String())
+		}
+		if err := p.ask(ctx, proposed.questions); err != nil {
+			return err
+		}
+		p.values.Assume = round == maxQuestionRounds
+	}
+}
+
+func (p *planning) ask(ctx context.Context, questions []string) error {
+	answers, err := p.request.Person.Answer(ctx, questions)
+	if errors.Is(err, ErrNobodyToAsk) {
+		return fmt.Errorf("the planner has questions, and %w. Answer them in the request, or add --yes to let it state assumptions:\n  %s",
+			err, strings.Join(questions, "\n  "))
+	} else if err != nil {
+		return err
+	}
+	var exchange strings.Builder
+	for i, question := range questions {
+		fmt.Fprintf(&exchange, "Question: %s\nAnswer: %s\n\n", question, cmp.Or(strings.TrimSpace(answers[i]), "(none given: decide, and state the assumption)"))
+	}
+	p.values.Exchanges = append(p.values.Exchanges, exchange.String())
+	return p.save(ctx, "Answers", ledger.Text(planRecord(p.plan.Name, questionsRecord), exchange.String()))
+}
+
+// revise makes a text the plan's newest revision.
+func (p *planning) revise(ctx context.Context, proposed proposal, author string) error {
+	if p.plan.Approved {
+		p.plan.earlier = append(p.plan.earlier, p.plan.record)
+	}
+	p.plan.Plan, p.plan.Text, p.plan.Agent, p.plan.Approved = proposed.plan, proposed.text, author, false
+	return p.save(ctx, "Draft", revisionRecords(p.plan)...)
+}
+
+// Describe lists a plan's groups as they stand before any run.
+func Describe(s *Stored) PlanStatus {
+	status := PlanStatus{Name: s.Name, Title: s.Title, Approved: s.Approved, Checks: append([]string{}, s.Checks...), Text: s.Text}
+	for _, group := range s.Groups {
+		status.Groups = append(status.Groups, groupStatus(group, event.Open))
+	}
+	return status
+}

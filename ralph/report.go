@@ -1,0 +1,87 @@
+package ralph
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"syscall"
+
+	"git-dex/ralph/agent"
+	"git-dex/ralph/check"
+	"git-dex/ralph/event"
+)
+
+// Problem is one reason why work is not complete.
+type Problem struct {
+	// Result is what the problem makes of the run.
+	Result event.Result `json:"result"`
+	// Text says what happened and what to do.
+	Text string `json:"text"`
+	// Output is what a failing command printed.
+	Output string `json:"output,omitempty"`
+}
+
+// ResultOf returns the worst of the problems' results.
+func ResultOf(problems []Problem) event.Result {
+	result := event.Complete
+	for _, problem := range problems {
+		result = result.Worse(problem.Result)
+	}
+	return result
+}
+
+// ProblemOf describes an error that kept the subject from being done.
+func ProblemOf(subject string, err error) Problem {
+	problem := Problem{Result: event.Incomplete, Text: err.Error()}
+	if subject != "" {
+		problem.Text = subject + ": " + problem.Text
+	}
+	if rejection, ok := errors.AsType[*Rejection](err); ok {
+		problem.Result, problem.Output = event.NeedsFixes, rejection.Output
+	}
+	if errors.Is(err, context.Canceled) {
+		problem = Problem{Result: event.Interrupted, Text: "Interrupted. Finished work is kept."}
+	}
+	if errors.Is(err, syscall.ENOSPC) || strings.Contains(err.Error()+problem.Output, "No space left on device") {
+		problem.Result = event.Incomplete
+		problem.Text += ". The disk is full: free some space (`git dex clean` helps) and run the command again"
+	}
+	return problem
+}
+
+// Rejection is why a commit may not land as it is. An agent may be able to repair it.
+type Rejection struct {
+	Reason string
+	// Output is what the checks or the hook printed.
+	Output string
+	// AboutMessage is set if the commit's message is at fault, not its content.
+	AboutMessage bool
+}
+
+func (r *Rejection) Error() string { return r.Reason }
+
+func rejectionOf(failed []check.Result) *Rejection {
+	var commands []string
+	var output strings.Builder
+	for _, result := range failed {
+		commands = append(commands, "`"+result.Command+"`")
+		output.WriteString("$ " + result.Command + "\n" + strings.TrimRight(result.Output, "\n") + "\n")
+	}
+	return &Rejection{Reason: strings.Join(commands, " and ") + " failed", Output: output.String()}
+}
+
+// BlockedError is an agent asking for a person.
+type BlockedError struct{ Reason string }
+
+func (e *BlockedError) Error() string { return "blocked: " + e.Reason }
+
+// shareable describes an error without raw output, for the ledger.
+func shareable(err error) string {
+	if failure, ok := errors.AsType[*agent.Failure](err); ok {
+		return failure.Brief()
+	}
+	if blocked, ok := errors.AsType[*BlockedError](err); ok {
+		return blocked.Reason
+	}
+	return oneLine(err.Error(), 500)
+}

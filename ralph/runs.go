@@ -1,0 +1,107 @@
+package ralph
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"git-dex/gitx/ledger"
+	"git-dex/ralph/event"
+)
+
+// unfinishedRun is a run that has no summary on the ledger: it is live, or it was killed.
+type unfinishedRun struct {
+	RunRecord
+	// running holds the ids of the groups at work.
+	running map[string]bool
+}
+
+// unfinishedRuns reads those runs from their local logs. A live one has no result.
+func (e *Engine) unfinishedRuns() []unfinishedRun {
+	var runs []unfinishedRun
+	entries, _ := os.ReadDir(e.unfinishedDir())
+	for _, entry := range entries {
+		run := e.replayRun(entry.Name())
+		if run.ID == "" {
+			continue
+		}
+		probe := flock.New(filepath.Join(e.unfinishedDir(), entry.Name()), flock.SetFlag(os.O_RDONLY))
+		if dead, err := probe.TryRLock(); err != nil {
+			continue // It has just finished.
+		} else if dead {
+			_ = probe.Unlock()
+			run.Result, run.running = event.Interrupted, nil
+		}
+		runs = append(runs, run)
+	}
+	return runs
+}
+
+func (e *Engine) replayRun(id string) unfinishedRun {
+	run := unfinishedRun{RunRecord{Run: event.Run{Commits: []event.Commit{}}}, map[string]bool{}}
+	file, err := os.Open(filepath.Join(e.RunDir(id), EventsFile))
+	if err != nil {
+		return run
+	}
+	defer file.Close()
+	for decoder := json.NewDecoder(file); ; {
+		var happened event.Event
+		if decoder.Decode(&happened) != nil {
+			return run
+		}
+		switch happened.Kind {
+		case event.RunStarted:
+			run.Run = *happened.Run
+		case event.GroupChanged:
+			run.running[happened.Group.ID] = happened.Group.State == event.Running
+		default:
+		}
+		run.add(happened)
+	}
+}
+
+// LiveRuns lists the runs that are at work now.
+func (e *Engine) LiveRuns() []event.Run {
+	live := []event.Run{}
+	for _, run := range e.unfinishedRuns() {
+		if run.Result == "" {
+			live = append(live, run.Run)
+		}
+	}
+	return live
+}
+
+// Runs lists at most limit runs that pass the filter, newest first. A live one has no result.
+func (e *Engine) Runs(limit int, filter func(RunRecord) bool) ([]RunRecord, error) {
+	view, err := e.Ledger.View()
+	if err != nil {
+		return nil, err
+	}
+	runs := []RunRecord{}
+	for run, err := range ledger.Newest[RunRecord](view, runsJournal) {
+		if err != nil {
+			return nil, err
+		}
+		if filter(run) {
+			runs = append(runs, run)
+		}
+		if len(runs) >= limit {
+			break
+		}
+	}
+	for _, run := range e.unfinishedRuns() {
+		if filter(run.RunRecord) {
+			runs = append(runs, run.RunRecord)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b RunRecord) int { return strings.Compare(b.ID, a.ID) })
+	runs = slices.CompactFunc(runs, func(a, b RunRecord) bool { return a.ID == b.ID })
+	return runs[:min(limit, len(runs))], nil
+}
+
+// ShortRunID is the random end of a run's id, which is enough to name it.
+func ShortRunID(id string) string { return id[strings.LastIndexByte(id, '-')+1:] }

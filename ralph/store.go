@@ -1,0 +1,241 @@
+package ralph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"git-dex/gitx"
+	"git-dex/gitx/ledger"
+	"git-dex/ralph/plan"
+)
+
+// The ends of the names of a plan's records, which lie in plans/NAME.
+const (
+	requestRecord   = "-request.md"
+	questionsRecord = "-questions.md"
+	feedbackRecord  = "-feedback.md"
+	revisionRecord  = "-plan.md"
+	acceptedRecord  = "-accepted.json"
+	rejectedRecord  = "-rejected.json"
+	// plansJournal says which plans were touched lately.
+	plansJournal = "activity/plans"
+)
+
+func planDir(name string) string { return "plans/" + name }
+
+func planRecord(name, kind string) string { return planDir(name) + "/" + ledger.Stamp() + kind }
+
+// Origin is where a plan came from.
+type Origin struct {
+	Name string `json:"name"`
+	// Branch was checked out when the plan was made.
+	Branch string `json:"branch,omitempty"`
+	// Floor is a commit that none of the plan's commits comes before.
+	Floor string `json:"floor,omitempty"`
+	// Source is the plan's file: relative to the checkout if it is inside.
+	Source string `json:"source,omitempty"`
+	// Request is the digest of the request that the newest revision answers.
+	Request string `json:"request,omitempty"`
+	// Agent wrote the newest revision.
+	Agent string `json:"agent,omitempty"`
+}
+
+// Stored is the revision of a plan that counts: the newest that was not rejected.
+type Stored struct {
+	*plan.Plan
+	Origin
+	Text string
+	// Approved says that someone accepted this text in this repository, not only on the ledger.
+	Approved bool
+	// record is this revision's, and earlier lists those of the accepted revisions before it.
+	record  string
+	earlier []string
+}
+
+// ErrNoPlan means that no plan has the name, or that there is no plan at all.
+var ErrNoPlan = errors.New("no plan")
+
+// LoadPlan reads a plan from the ledger.
+func (e *Engine) LoadPlan(name string) (*Stored, error) {
+	view, err := e.Ledger.View()
+	if err != nil {
+		return nil, err
+	}
+	if name == "" || plan.Slug(name) == "" || strings.ContainsAny(name, "/.") {
+		return nil, ErrNoPlan
+	}
+	names, err := view.List(planDir(name))
+	if err != nil {
+		return nil, err
+	}
+	var accepted []string
+	var newest string
+	for _, record := range names {
+		switch {
+		case strings.HasSuffix(record, revisionRecord):
+			newest = planDir(name) + "/" + record
+		case strings.HasSuffix(record, acceptedRecord) && newest != "":
+			accepted = append(accepted, newest)
+		case strings.HasSuffix(record, rejectedRecord):
+			if newest = ""; len(accepted) > 0 {
+				newest = accepted[len(accepted)-1]
+			}
+		}
+	}
+	if newest == "" {
+		return nil, ErrNoPlan
+	}
+	stored := &Stored{record: newest, earlier: slices.DeleteFunc(accepted, func(record string) bool { return record == newest })}
+	if stored.Origin, err = ledger.Decode[Origin](view, originRecord(newest)); err != nil {
+		return nil, err
+	}
+	stored.Name = name
+	if stored.Plan, stored.Text, err = readRevision(view, newest); err != nil {
+		return nil, err
+	}
+	_, err = os.Stat(e.approval(stored))
+	stored.Approved = err == nil
+	return stored, nil
+}
+
+func originRecord(revision string) string {
+	return strings.TrimSuffix(revision, revisionRecord) + "-origin.json"
+}
+
+func readRevision(view *ledger.View, record string) (*plan.Plan, string, error) {
+	text, err := view.Text(record)
+	if err != nil {
+		return nil, "", err
+	}
+	parsed, err := plan.Parse([]byte(text))
+	if err != nil {
+		return nil, "", ledger.Damaged(record, err)
+	}
+	return parsed, text, nil
+}
+
+// approval is the local file that says that this text was accepted here.
+func (e *Engine) approval(s *Stored) string {
+	return filepath.Join(e.LocalDir("approved"), ledger.Digest(s.Name, strings.TrimSpace(s.Text)))
+}
+
+// revisionRecords are the records of a new revision.
+func revisionRecords(s *Stored) []ledger.Record {
+	s.record = planRecord(s.Name, revisionRecord)
+	return []ledger.Record{
+		ledger.Text(s.record, s.Text),
+		ledger.JSON(originRecord(s.record), s.Origin),
+		ledger.JSON(ledger.Dated(plansJournal, ledger.Stamp()+".json"), s.Origin),
+	}
+}
+
+// accept approves the plan here and on the ledger, in one commit with any records before it.
+func (e *Engine) accept(ctx context.Context, s *Stored, records ...ledger.Record) error {
+	records = append(records, ledger.JSON(planRecord(s.Name, acceptedRecord), s.Origin))
+	if err := e.Ledger.Append(ctx, "Accept plan "+s.Name, records...); err != nil {
+		return err
+	}
+	s.Approved = true
+	return errors.Join(os.MkdirAll(e.LocalDir("approved"), 0o777), os.WriteFile(e.approval(s), nil, 0o666))
+}
+
+// recentPlans bounds the search for a plan that was not named.
+const recentPlans = 200
+
+// FindPlan returns the plan that was touched last among those whose origin passes the filter.
+func (e *Engine) FindPlan(filter func(Origin) bool) (*Stored, error) {
+	view, err := e.Ledger.View()
+	if err != nil {
+		return nil, err
+	}
+	seen := 0
+	for origin, err := range ledger.Newest[Origin](view, plansJournal) {
+		if err != nil {
+			return nil, err
+		}
+		if seen++; seen > recentPlans {
+			break
+		}
+		if filter(origin) {
+			if stored, err := e.LoadPlan(origin.Name); !errors.Is(err, ErrNoPlan) {
+				return stored, err
+			}
+		}
+	}
+	return nil, ErrNoPlan
+}
+
+// CurrentPlan returns the plan that a command means when it names none: the branch's own, else the latest.
+func (e *Engine) CurrentPlan(ctx context.Context) (*Stored, error) {
+	branch, err := e.Repo.CurrentBranch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := e.FindPlan(func(origin Origin) bool { return origin.Branch == branch || planBranch(origin.Name) == branch })
+	if name, isOwn := strings.CutPrefix(branch, planBranch("")); errors.Is(err, ErrNoPlan) && isOwn {
+		stored, err = e.LoadPlan(name)
+	}
+	if errors.Is(err, ErrNoPlan) {
+		stored, err = e.FindPlan(func(Origin) bool { return true })
+	}
+	if errors.Is(err, ErrNoPlan) {
+		return nil, gitx.Usagef("there is %w yet; draft one with `git dex plan \"your request\"`, or give a plan's file", err)
+	}
+	return stored, err
+}
+
+// PlanNames lists every plan on the ledger.
+func (e *Engine) PlanNames() ([]string, error) {
+	view, err := e.Ledger.View()
+	if err != nil {
+		return nil, err
+	}
+	return view.List("plans")
+}
+
+// freeName makes a name from the text that no plan has.
+func (e *Engine) freeName(text string) (string, error) {
+	taken, err := e.PlanNames()
+	base := plan.Slug(text)
+	// A branch named dex/ledger would be mistaken for the ledger.
+	if base == "" || base == "ledger" {
+		base = strings.TrimPrefix(base+"-plan", "-")
+	}
+	name := base
+	for n := 2; slices.Contains(taken, name); n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
+	}
+	return name, err
+}
+
+// newOrigin describes a plan that is made now.
+func (e *Engine) newOrigin(ctx context.Context, name string) (origin Origin, err error) {
+	origin.Name = name
+	if origin.Branch, err = e.Repo.CurrentBranch(ctx); err != nil {
+		return origin, err
+	}
+	head, err := e.Repo.Head()
+	if err != nil {
+		return origin, err
+	}
+	origin.Floor, err = e.forkPoint(ctx, head)
+	return origin, err
+}
+
+// forkPoint is where a commit's history leaves the default branch, or "".
+func (e *Engine) forkPoint(ctx context.Context, commit string) (string, error) {
+	trunk, err := e.Repo.Trunk(ctx)
+	if err != nil || trunk.Ref == "" {
+		return "", err
+	}
+	tip, err := e.Repo.Resolve(trunk.Ref)
+	if err != nil {
+		return "", err
+	}
+	return e.Repo.MergeBase(ctx, tip, commit)
+}

@@ -1,0 +1,98 @@
+package ralph
+
+import (
+	"context"
+	"errors"
+
+	"git-dex/gitx"
+)
+
+func planBranch(name string) string { return "dex/" + name }
+
+// target is the branch that a plan builds on, and how far it has come there.
+type target struct {
+	branch string
+	// tip is where the work starts, and existing where the branch is now, if anywhere.
+	tip, existing string
+	// switches is set if the checkout is to move to the branch.
+	switches bool
+	trunk    gitx.Trunk
+	progress
+}
+
+// targetOf picks the branch: the one asked for, else the current one, else, on the default branch or none, the plan's own.
+func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (t target, err error) {
+	if t.tip, err = e.Repo.Head(); err != nil {
+		return t, err
+	}
+	if t.trunk, err = e.Repo.Trunk(ctx); err != nil {
+		return t, err
+	}
+	if t.branch = branch; branch != "" {
+		err = e.Repo.CheckBranchName(ctx, branch)
+	} else if t.branch, err = e.Repo.CurrentBranch(ctx); t.branch == "" || t.branch == t.trunk.Branch {
+		t.branch, t.switches = planBranch(s.Name), true
+	}
+	if err != nil {
+		return t, err
+	}
+	t.existing, err = e.Repo.Resolve(gitx.BranchRef(t.branch))
+	if err != nil && !errors.Is(err, gitx.ErrNotFound) {
+		return t, err
+	}
+	if t.existing != "" {
+		// The plan's own branch catches up with HEAD once it has been merged.
+		merged := false
+		if t.switches {
+			if merged, err = e.Repo.IsAncestor(ctx, t.existing, t.tip); err != nil {
+				return t, err
+			}
+		}
+		if !merged {
+			t.tip = t.existing
+		}
+	}
+	t.progress, err = e.progress(ctx, s, t.tip)
+	return t, err
+}
+
+// enter makes the branch, and checks it out if it should be.
+func (e *Engine) enter(ctx context.Context, t target) error {
+	var err error
+	if t.existing == "" {
+		err = e.Repo.SwapRef(ctx, gitx.BranchRef(t.branch), "", t.tip, "git-dex: start")
+		if _, refused := errors.AsType[*gitx.Error](err); refused {
+			return gitx.Usagef("cannot make the branch %s (%w); name another with --branch", t.branch, err)
+		}
+	} else if t.existing != t.tip {
+		err = e.Repo.FastForward(ctx, t.branch, t.existing, t.tip)
+	}
+	if err != nil || !t.switches {
+		return err
+	}
+	if err := e.Repo.Switch(ctx, t.branch); err != nil {
+		e.Emit.Warnf("Building on %s without checking it out (%v)", t.branch, err)
+		return nil
+	}
+	e.Emit.Notef("Switched to the branch %s", t.branch)
+	return nil
+}
+
+// reviewBase is where the plan's commits start, or past that where the branch leaves the default one.
+func (e *Engine) reviewBase(ctx context.Context, t target, tip string) (string, error) {
+	start := t.tip
+	if len(t.commits) > 0 && len(t.commits[0].Parents) > 0 {
+		start = t.commits[0].Parents[0]
+	}
+	if t.branch == t.trunk.Branch {
+		return start, nil
+	}
+	fork, err := e.forkPoint(ctx, tip)
+	if err != nil || fork == "" {
+		return start, err
+	}
+	if later, err := e.Repo.IsAncestor(ctx, start, fork); err != nil || !later {
+		return start, err
+	}
+	return fork, nil
+}

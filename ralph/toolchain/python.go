@@ -1,0 +1,91 @@
+package toolchain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/kballard/go-shellquote"
+)
+
+const venvPython = ".venv/bin/python"
+
+// developmentNames are the usual names of the extras and groups that hold test tools.
+var developmentNames = []string{"dev", "test", "tests", "testing", "lint", "typing"}
+
+func isRequirements(file string) bool {
+	name, isText := strings.CutSuffix(file, ".txt")
+	kind := strings.Trim(strings.Replace(name, "requirements", "", 1), "-_.")
+	return isText && strings.Contains(name, "requirements") && (kind == "" || slices.Contains(developmentNames, kind))
+}
+
+func (p *Profile) addPython(dir folder, installs bool) {
+	var requirements []string
+	declared := dir.read("pyproject.toml") + dir.read("setup.cfg") + dir.read("setup.py") + dir.read("tox.ini")
+	for _, entry := range dir.entries {
+		if isRequirements(entry.Name) {
+			requirements = append(requirements, "-r", entry.Name)
+			declared += dir.read(entry.Name)
+		}
+	}
+	var tools []string
+	if dir.has("pytest.ini", ".pytest.ini", "conftest.py") || strings.Contains(declared, "pytest") ||
+		declared != "" && (dir.has("test_*.py") || dir.sub("tests").has("test_*.py", "*_test.py", "conftest.py")) {
+		tools = append(tools, "pytest")
+	}
+	if dir.has("mypy.ini", ".mypy.ini") || strings.Contains(declared, "mypy") {
+		tools = append(tools, "mypy")
+		p.Caches = append(p.Caches, ".mypy_cache")
+	}
+
+	runner := ""
+	if install := pythonInstall(dir, requirements, tools); install != "" && installs {
+		p.Setup = append(p.Setup, install)
+		// The workspace's own interpreter cannot import the checkout's editable install.
+		runner = venvPython + " -m "
+	}
+	for _, tool := range tools {
+		if tool == "mypy" && !strings.Contains(dir.read("mypy.ini")+dir.read(".mypy.ini")+declared, "\nfiles") {
+			tool += " ."
+		}
+		p.Checks = append(p.Checks, runner+tool)
+	}
+}
+
+// pythonInstall returns the command that builds .venv, or "" if there is nothing to install.
+func pythonInstall(dir folder, requirements, tools []string) string {
+	var manifest struct {
+		Groups map[string][]toml.Primitive `toml:"dependency-groups"`
+	}
+	// The installer reports a file that does not parse.
+	keys, _ := toml.Decode(dir.read("pyproject.toml"), &manifest)
+	var extras, grouped []string
+	for _, name := range developmentNames {
+		if keys.IsDefined("project", "optional-dependencies", name) {
+			extras = append(extras, name)
+		}
+		for _, item := range manifest.Groups[name] {
+			if requirement := ""; keys.PrimitiveDecode(item, &requirement) == nil {
+				grouped = append(grouped, requirement)
+			}
+		}
+	}
+	switch {
+	case dir.has("uv.lock"):
+		return strings.Join(append([]string{"uv sync --frozen --all-groups"}, extras...), " --extra ")
+	case dir.has("poetry.lock"):
+		return strings.Join(append([]string{"POETRY_VIRTUALENVS_IN_PROJECT=true poetry install"}, extras...), " --extras ")
+	}
+	if keys.IsDefined("project") || keys.IsDefined("build-system") || dir.has("setup.py") {
+		target := "."
+		if len(extras) > 0 {
+			target += "[" + strings.Join(extras, ",") + "]"
+		}
+		requirements = append(requirements, "-e", target)
+	}
+	if len(requirements) == 0 {
+		return ""
+	}
+	return "python3 -m venv --system-site-packages .venv && " + venvPython + " -m pip install -q " +
+		shellquote.Join(slices.Concat(requirements, grouped, tools)...)
+}

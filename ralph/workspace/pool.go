@@ -1,0 +1,187 @@
+// Package workspace keeps a pool of clones in which agents and checks work, away from the user's checkout.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"git-dex/gitx"
+	"git-dex/ralph/event"
+	"git-dex/ralph/place"
+	"git-dex/ralph/toolchain"
+)
+
+// Pool hands out workspaces. Processes share the directory; each locks the workspaces that it uses.
+type Pool struct {
+	Dir      string
+	Repo     *gitx.Repo
+	Template *gitx.Template
+	Place    place.Place
+	Detector *toolchain.Detector
+	// Included lists the ignored files that are copied in from the checkout.
+	Included []string
+	// MaxTime limits one set-up command or check.
+	MaxTime time.Duration
+	Emit    event.Sink
+
+	mu   sync.Mutex
+	held []*Workspace
+	free []*Workspace // the most recently used is last
+}
+
+// Checkout is what a workspace should hold.
+type Checkout struct {
+	Commit string
+	// Branch is the name that HEAD has there.
+	Branch string
+	// Builds asks for one whose set-up has run, if one is free.
+	Builds bool
+}
+
+// Acquire returns a clean workspace, which the caller must Release.
+func (p *Pool) Acquire(ctx context.Context, checkout Checkout) (*Workspace, error) {
+	w, err := p.take(checkout.Builds)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.Reset(ctx, checkout); err != nil {
+		w.Release()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (p *Pool) take(builds bool) (*Workspace, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.free) == 0 {
+		return p.openNext()
+	}
+	at := len(p.free) - 1
+	for i, w := range slices.Backward(p.free) {
+		if builds && w.setup.Fingerprint != "" {
+			at = i
+			break
+		}
+	}
+	w := p.free[at]
+	p.free = slices.Delete(p.free, at, at+1)
+	return w, nil
+}
+
+// openNext locks the first workspace that nobody holds.
+func (p *Pool) openNext() (*Workspace, error) {
+	for number := 1; ; number++ {
+		if w, err := p.open(strconv.Itoa(number)); w != nil || err != nil {
+			return w, err
+		}
+	}
+}
+
+// open returns nil if the workspace is held.
+func (p *Pool) open(name string) (*Workspace, error) {
+	home := filepath.Join(p.Dir, name)
+	if slices.ContainsFunc(p.held, func(w *Workspace) bool { return w.home == home }) {
+		return nil, nil
+	}
+	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
+		return nil, fmt.Errorf("make a workspace: %w", err)
+	}
+	w := &Workspace{pool: p, home: home, lock: flock.New(home + ".lock")}
+	if locked, err := w.lock.TryLock(); !locked {
+		return nil, err
+	}
+	p.held = append(p.held, w)
+	w.clone = gitx.Clone{Template: p.Template, Shell: w.shell}
+	w.setup, _ = readState[setupState](w, setupFile)
+	return w, errors.Join(os.MkdirAll(w.Dir(), 0o700), os.MkdirAll(w.temp(), 0o700))
+}
+
+// Release returns the workspace to its pool.
+func (w *Workspace) Release() {
+	w.pool.mu.Lock()
+	defer w.pool.mu.Unlock()
+	w.pool.free = append(w.pool.free, w)
+}
+
+// Warm prepares workspaces, one at a time, until there are count. It hides the
+// cost of a first clone behind an agent's call, and leaves failures to the first real use.
+func (p *Pool) Warm(ctx context.Context, checkout Checkout, count int) {
+	for ctx.Err() == nil {
+		p.mu.Lock()
+		var w *Workspace
+		if len(p.held) < count {
+			w, _ = p.openNext()
+		}
+		p.mu.Unlock()
+		if w == nil {
+			return
+		}
+		if w.Reset(ctx, checkout) == nil && checkout.Builds {
+			_ = w.SetUp(ctx)
+		}
+		p.mu.Lock()
+		p.free = slices.Insert(p.free, 0, w)
+		p.mu.Unlock()
+	}
+}
+
+// each visits the workspaces on disk that pass the filter and that nobody holds, and counts those that are held.
+func (p *Pool) each(filter func(home string) bool, visit func(*Workspace) error) (busy int, err error) {
+	entries, _ := os.ReadDir(p.Dir)
+	for _, entry := range entries {
+		if !entry.IsDir() || !filter(filepath.Join(p.Dir, entry.Name())) {
+			continue
+		}
+		p.mu.Lock()
+		w, err := p.open(entry.Name())
+		p.mu.Unlock()
+		if err != nil {
+			return busy, err
+		}
+		if w == nil {
+			busy++
+			continue
+		}
+		err = visit(w)
+		w.Release()
+		if err != nil {
+			return busy, err
+		}
+	}
+	return busy, nil
+}
+
+// Remove deletes every workspace that is not in use, once its unfinished work is saved.
+func (p *Pool) Remove(ctx context.Context) (removed, busy int, err error) {
+	busy, err = p.each(func(string) bool { return true }, func(w *Workspace) error {
+		if err := w.Save(ctx); err != nil {
+			return err
+		}
+		if err := w.clone.Wipe(ctx); err != nil {
+			return err
+		}
+		removed++
+		return os.RemoveAll(w.home)
+	})
+	return removed, busy, err
+}
+
+// Close lets other processes use the workspaces.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, w := range p.held {
+		_ = w.lock.Unlock()
+	}
+	p.held, p.free = nil, nil
+}

@@ -1,0 +1,77 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"git-dex/gitx"
+)
+
+const unfinishedFile = "unfinished.json"
+
+// Unfinished says where the edits in a workspace go if their job never collects them.
+type Unfinished struct {
+	// Start is the commit that the job began from.
+	Start string
+	Ref   string
+}
+
+// Begin notes on disk that an agent is about to edit, so that even a crash loses nothing.
+func (w *Workspace) Begin(work Unfinished) error { return writeState(w, unfinishedFile, work) }
+
+// End notes that the edits are safe in the user's repository.
+func (w *Workspace) End() error { return os.Remove(filepath.Join(w.home, unfinishedFile)) }
+
+// Save pins the edits of a job that began and did not end, if there are any.
+func (w *Workspace) Save(ctx context.Context) error {
+	work, found := readState[Unfinished](w, unfinishedFile)
+	if !found {
+		return nil
+	}
+	repo := w.pool.Repo
+	snapshot, err := w.clone.Snapshot(ctx, work.Start, nil)
+	if _, broken := errors.AsType[*gitx.Error](err); broken {
+		return w.setAside(err)
+	} else if err != nil {
+		return err
+	}
+	before, _ := repo.TreeOf(work.Start)
+	if after, _ := repo.TreeOf(snapshot.Commit); after != before {
+		if err := repo.SetRef(ctx, work.Ref, snapshot.Commit); err != nil {
+			return err
+		}
+		w.pool.Emit.Notef("Saved unfinished work at %s", work.Ref)
+	}
+	return w.End()
+}
+
+// SetAsideDir holds, beside the workspaces, the files of clones that git could not read.
+func SetAsideDir(poolDir string) string { return filepath.Join(filepath.Dir(poolDir), "unreadable") }
+
+// setAside keeps the files of a clone that git cannot save, and leaves an empty directory.
+func (w *Workspace) setAside(cause error) error {
+	if err := os.MkdirAll(SetAsideDir(w.pool.Dir), 0o700); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(SetAsideDir(w.pool.Dir), "")
+	if err == nil {
+		err = os.Rename(w.Dir(), filepath.Join(dir, "files"))
+	}
+	if err != nil {
+		return fmt.Errorf("save unfinished work: %w", errors.Join(cause, err))
+	}
+	w.pool.Emit.Warnf("Unfinished work could not be committed (%v). Its files are in %s", cause, dir)
+	return errors.Join(os.Mkdir(w.Dir(), 0o700), w.End())
+}
+
+// Salvage saves the edits that interrupted runs left in any workspace.
+func (p *Pool) Salvage(ctx context.Context) error {
+	_, err := p.each(func(home string) bool {
+		_, err := os.Stat(filepath.Join(home, unfinishedFile))
+		return err == nil
+	}, func(w *Workspace) error { return w.Save(ctx) })
+	return err
+}

@@ -1,0 +1,144 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"git-dex/gitx"
+	"git-dex/ralph/place"
+	"git-dex/ralph/toolchain"
+)
+
+// Workspace is one clone, held by one job at a time. Its home holds the clone and
+// a temporary directory, which the job may write, and state files, which it may not.
+type Workspace struct {
+	pool    *Pool
+	home    string
+	lock    *flock.Flock
+	clone   gitx.Clone
+	profile toolchain.Profile
+	setup   setupState
+}
+
+// Dir is the top of the clone. It is named after the checkout, as some builds expect.
+func (w *Workspace) Dir() string {
+	return filepath.Join(w.home, "src", filepath.Base(w.pool.Repo.Root))
+}
+
+func (w *Workspace) temp() string { return filepath.Join(w.home, "tmp") }
+
+// Git is the clone.
+func (w *Workspace) Git() gitx.Clone { return w.clone }
+
+// Confined reports whether a sandbox is in force.
+func (w *Workspace) Confined() bool { return w.pool.Place.Confined() }
+
+// Run runs a command at the top of the clone.
+func (w *Workspace) Run(ctx context.Context, command place.Command) (int, error) {
+	command.Dir, command.Temp = w.Dir(), w.temp()
+	command.Access.Writable = append(slices.Clone(command.Access.Writable), w.Dir())
+	command.Env = append(w.pythonEnv(), command.Env...)
+	if slices.Contains(w.setup.Made, ".venv/") {
+		command.PathFirst = append(command.PathFirst, filepath.Join(w.Dir(), ".venv", "bin"))
+	}
+	return w.pool.Place.Run(ctx, command)
+}
+
+// pythonEnv keeps Python from importing the checkout's code in place of the workspace's.
+func (w *Workspace) pythonEnv() []string {
+	env := []string{"VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"}
+	if path := os.Getenv("PYTHONPATH"); path != "" {
+		env = append(env, "PYTHONPATH="+strings.ReplaceAll(path, w.pool.Repo.Root, w.Dir()))
+	}
+	return env
+}
+
+func (w *Workspace) shell(ctx context.Context, script gitx.Script) (int, error) {
+	return w.Run(ctx, place.Command{
+		Argv:  append([]string{"sh", "-c", script.Source, "git-dex"}, script.Args...),
+		Stdin: script.Stdin, Stdout: script.Stdout, Stderr: script.Stderr,
+		Access: place.Access{Credentials: script.Fetches},
+	})
+}
+
+var errTooSlow = errors.New("dex.maxTime ran out")
+
+// Shell runs a check or set-up command, with no input and within the time limit.
+func (w *Workspace) Shell(ctx context.Context, command string, access place.Access, output io.Writer) (passed bool, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, w.pool.MaxTime, errTooSlow)
+	defer cancel()
+	code, err := w.Run(ctx, place.Command{
+		Argv: []string{"sh", "-c", command}, Env: []string{"CI=true"}, Stdout: output, Stderr: output, Access: access,
+	})
+	if errors.Is(err, errTooSlow) {
+		fmt.Fprintf(output, "\n[git-dex ended the command after %s, the limit in dex.maxTime]\n", w.pool.MaxTime)
+		return false, nil
+	}
+	return err == nil && code == 0, err
+}
+
+// PutFile writes a file to the temporary directory, and returns its path.
+func (w *Workspace) PutFile(_ context.Context, name string, content []byte) (string, error) {
+	// An earlier process may have left a link there.
+	root, err := os.OpenRoot(w.temp())
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(name)); err != nil {
+		return "", err
+	}
+	return filepath.Join(w.temp(), name), root.WriteFile(name, content, 0o400)
+}
+
+// litter is left by tools that agents run, and is never meant for a commit.
+var litter = []string{"node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".venv/"}
+
+// Reset makes the workspace hold exactly a commit, with what set-up made and build caches.
+func (w *Workspace) Reset(ctx context.Context, checkout Checkout) (err error) {
+	if err := w.Save(ctx); err != nil {
+		return err
+	}
+	if w.profile, err = w.pool.Detector.Detect(checkout.Commit); err != nil {
+		return err
+	}
+	request := gitx.ResetRequest{Commit: checkout.Commit, Branch: cmp.Or(checkout.Branch, "work")}
+	for _, path := range slices.Concat(w.setup.Made, w.profile.Caches) {
+		request.Keep = append(request.Keep, gitx.LiteralPattern(path))
+	}
+	request.Exclude = slices.Concat(litter, request.Keep)
+	err = w.clone.Reset(ctx, request)
+	if _, failed := errors.AsType[*gitx.Error](err); failed {
+		if err = w.clone.Wipe(ctx); err == nil {
+			err = w.clone.Reset(ctx, request)
+		}
+	}
+	return err
+}
+
+func readState[T any](w *Workspace, name string) (state T, found bool) {
+	content, err := os.ReadFile(filepath.Join(w.home, name))
+	return state, err == nil && json.Unmarshal(content, &state) == nil
+}
+
+func writeState[T any](w *Workspace, name string, state T) error {
+	content, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(w.home, name)
+	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}

@@ -1,0 +1,214 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"git-dex/gitx"
+	"git-dex/ralph"
+	"git-dex/ralph/agent"
+	"git-dex/ralph/prompt"
+	"git-dex/ralph/workspace"
+)
+
+// maxFocusedRounds bounds the fixing, since a reviewer can always find one more thing.
+const maxFocusedRounds = 3
+
+// mend alternates the fixer and focused rounds. It returns the round of the last content that it reached.
+func (r *round) mend(ctx context.Context) (*round, error) {
+	for turn := 0; ; turn++ {
+		findings, err := r.findings()
+		if err != nil {
+			return r, err
+		}
+		open := where(findings, func(f Finding) bool { return f.Status == Open })
+		blocking := where(open, func(f Finding) bool { return f.Blocks(r.bar) })
+		// Minor findings get one turn, and keep no loop going.
+		if len(open) == 0 || len(blocking) == 0 && r.memory.fixerRan || turn == maxFocusedRounds {
+			return r, r.verify(ctx)
+		}
+		open = open[:min(len(open), 4*perCall)]
+		fix, err := r.fix(ctx, open)
+		if err != nil {
+			return r, fmt.Errorf("the fix: %w", err)
+		}
+		if fix.head != r.at.Head {
+			if r, err = r.refocus(ctx, open, fix); err != nil || r.subject.isEmpty() {
+				return r, err
+			}
+			continue
+		}
+		if err := r.judge(ctx, open, fix.closing(open, r.bar), true); err != nil {
+			return r, err
+		}
+		// The fixer disputes what a verifier has already upheld: that is for a person.
+		if !slices.ContainsFunc(blocking, func(f Finding) bool { return !f.Confirmed }) {
+			return r, nil
+		}
+		if err := r.verify(ctx); err != nil {
+			return r, err
+		}
+	}
+}
+
+// fixed is what the fixer's turn came to.
+type fixed struct {
+	head string
+	// landed counts the fixer's commits.
+	landed int
+	claims map[string]resolution
+}
+
+// closing returns the fixer's claims that close a finding: none that blocks, and no fix without a commit.
+func (f fixed) closing(findings []Finding, bar Severity) map[string]resolution {
+	closed := map[string]resolution{}
+	for _, finding := range findings {
+		if claim := f.claims[finding.ID]; !finding.Blocks(bar) && (claim.Status == Rejected || claim.Status == Fixed && f.landed > 0) {
+			closed[finding.ID] = claim
+		}
+	}
+	return closed
+}
+
+// fix has the fixer work on the findings, unless an earlier run has its work, and lands the result.
+func (r *round) fix(ctx context.Context, findings []Finding) (fixed, error) {
+	e, result := r.engine, fixed{head: r.at.Head, claims: map[string]resolution{}}
+	lander, err := r.lander(ctx)
+	if err != nil {
+		return result, err
+	}
+	job := &ralph.Job{
+		Plan: r.request.Plan, Title: "Address review findings", Shelf: ralph.Shelf("review/" + path.Base(r.memory.dir)[:12]),
+		Brief: "It fixes these review findings:\n" + titles(findings),
+	}
+	work, inherited, err := e.Shelved(job.Shelf)
+	var draft ralph.Draft
+	if inherited {
+		for _, id := range strings.Fields(strings.Join(ralph.Trailers(work.Message, ralph.FixTrailer), " ")) {
+			result.claims[id] = resolution{ID: id, Status: Fixed}
+		}
+	} else if err == nil {
+		work, draft, err = r.callFixer(ctx, lander, job, findings, &result)
+	}
+	if errors.Is(err, ralph.ErrNothingChanged) {
+		return result, nil
+	} else if err != nil {
+		return result, err
+	}
+	if work, result.landed, err = lander.LandSteps(ctx, job, draft, work); err == nil {
+		_, err = lander.Land(ctx, job, work)
+	}
+	if _, rejected := errors.AsType[*ralph.Rejection](err); rejected && inherited && job.Repairs > 0 || errors.Is(err, ralph.ErrUnresolved) {
+		err = cmp.Or(e.GiveUp(ctx, job.Shelf), err)
+	}
+	if err != nil {
+		return result, err
+	}
+	result.landed++
+	if result.head, err = lander.Tip(); err != nil {
+		return result, err
+	}
+	return result, e.Unshelve(ctx, job.Shelf)
+}
+
+func (r *round) callFixer(ctx context.Context, lander *ralph.Lander, job *ralph.Job, findings []Finding, result *fixed) (work gitx.Commit, draft ralph.Draft, err error) {
+	values, listed := r.brief(ctx, findings)
+	values.Plan, values.Checks = r.planText(), lander.Checks()
+	request := agent.Request{Role: agent.Fix, Plan: r.request.Plan, Findings: listed, Prompt: prompt.Render(r.engine.Prompts, embedded, agent.Fix, values)}
+	work, err = lander.Edit(ctx, job, ralph.Edit{
+		Start: r.at.Head, Base: r.at.Head,
+		Call: func(w *workspace.Workspace) (answer agent.Answer, err error) {
+			result.claims, answer, err = agent.Ask(ctx, r.engine.Agents, w, request, func(text string) (map[string]resolution, error) {
+				if agent.ReadSummary(text).Blocked != "" {
+					return nil, nil
+				}
+				return readResolutions(text, findings)
+			})
+			return answer, err
+		},
+		Keep: func(ctx context.Context, made ralph.Draft) (gitx.Commit, error) {
+			if draft = made; len(draft.Changes) == 0 {
+				return gitx.Commit{}, ralph.ErrNothingChanged
+			}
+			var ids []string
+			for _, finding := range where(findings, func(f Finding) bool { return result.claims[f.ID].Status == Fixed }) {
+				ids = append(ids, finding.ID)
+			}
+			job.Trailers = []ralph.Trailer{
+				{Name: ralph.PlanTrailer, Value: r.request.Plan},
+				{Name: ralph.FixTrailer, Value: cmp.Or(strings.Join(ids[:min(len(ids), perCall)], " "), "review")},
+			}
+			return lander.Fold(ctx, job, draft)
+		},
+	})
+	return work, draft, err
+}
+
+// refocus reviews the fix alone, beside a verifier that looks for the blocking findings again.
+func (r *round) refocus(ctx context.Context, findings []Finding, fix fixed) (*round, error) {
+	at := r.at
+	at.Head = fix.head
+	next, err := r.open(ctx, at)
+	if err != nil || next.subject.isEmpty() {
+		return cmp.Or(next, r), err
+	}
+	r.engine.Emit.Notef("Reviewing the fix")
+	follow(r.engine.Repo, at.Head, findings)
+	blocking := where(findings, func(f Finding) bool { return f.Blocks(r.bar) })
+	for i := range blocking {
+		blocking[i].Confirmed, blocking[i].Reason = false, ""
+	}
+	var verdicts map[string]resolution
+	var verifyErr error
+	var verifier sync.WaitGroup
+	verifier.Go(func() { verdicts, verifyErr = next.refute(ctx, blocking) })
+	err = next.gatherFocused(ctx, r, fix)
+	verifier.Wait()
+
+	resolutions := fix.closing(findings, r.bar)
+	for id, verdict := range verdicts {
+		if verdict.Status != Open && fix.claims[id].Status != Rejected {
+			verdict.Status = Fixed
+		}
+		resolutions[id] = verdict
+	}
+	if err != nil {
+		return next, err
+	}
+	return next, cmp.Or(next.judge(ctx, findings, resolutions, true), verifyErr)
+}
+
+// gatherFocused has two reviewers read the fix. Once they have, it counts as read for the others.
+func (r *round) gatherFocused(ctx context.Context, before *round, fix fixed) error {
+	if len(r.subject.commits) != len(before.subject.commits)+fix.landed {
+		return r.gather(ctx, false) // The user has committed too, and that gets the full review.
+	}
+	earlier := []ancestor{{relative{before.memory, true}, differenceFrom(before.subject.content, r.subject.content)}}
+	var focused, others []assignment
+	for _, reviewer := range r.reviewers {
+		if r.memory.has(reviewer) {
+			continue
+		}
+		if a := r.assign(reviewer, earlier, false); slices.Contains(builtIn[:2], reviewer.Name) && len(reviewer.Paths) == 0 {
+			focused = append(focused, a)
+		} else {
+			others = append(others, a)
+		}
+	}
+	if len(focused) == 0 {
+		return r.consult(ctx, others)
+	}
+	if err := r.consult(ctx, focused); err != nil {
+		return err
+	}
+	for i := range others {
+		others[i].difference = difference{}
+	}
+	return r.consult(ctx, others)
+}

@@ -1,0 +1,126 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"git-dex/gitx"
+)
+
+// partSize is the most diff in one prompt: about 45,000 tokens, which leaves any current model room to read around it.
+const partSize = 160 << 10
+
+// part is the diff of one prompt.
+type part struct {
+	diff  string
+	files []file
+}
+
+// parts renders a difference, split so that every line is in some prompt.
+func (r *round) parts(ctx context.Context, d difference) []part {
+	var parts []part
+	var text strings.Builder
+	var files []file
+	add := func(f file, header, body string) {
+		for first := true; first || body != ""; first = false {
+			if text.Len() > 0 && text.Len()+len(header)+len(body) > partSize {
+				parts, files = append(parts, part{text.String(), files}), nil
+				text.Reset()
+			}
+			piece := cutAtLine(body, partSize-len(header))
+			if text.WriteString(header); !first {
+				text.WriteString("(continued from the previous part)\n")
+			}
+			text.WriteString(strings.TrimSuffix(piece, "\n") + "\n")
+			files, body = append(files, f), body[len(piece):]
+		}
+	}
+	for _, f := range d.changed {
+		header, body := r.render(ctx, f, d.before[f.New.Path])
+		add(f, header, body)
+	}
+	for _, f := range d.dropped {
+		add(f, diffHeader(f.New.Path, f.New.Path), "The branch changed this file at the last review, and no longer does. Check that nothing relies on that change.")
+	}
+	return append(parts, part{text.String(), files})
+}
+
+// cutAtLine returns the start of the text, in whole lines unless one alone is too long.
+func cutAtLine(text string, size int) string {
+	if size = max(size, 1024); len(text) <= size {
+		return text
+	}
+	if at := strings.LastIndexByte(text[:size], '\n'); at > 0 {
+		return text[:at+1]
+	}
+	for size > utf8.UTFMax && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size]
+}
+
+func diffHeader(from, to string) string {
+	return "diff --git " + quoted("a/"+from) + " " + quoted("b/"+to) + "\n"
+}
+
+func quoted(path string) string {
+	if strings.ContainsFunc(path, unicode.IsControl) {
+		return strconv.Quote(path)
+	}
+	return path
+}
+
+// render shows a file's change: since the earlier review if that had the same starting point, else whole.
+func (r *round) render(ctx context.Context, f, before file) (header, body string) {
+	path := f.New.Path
+	header, from, to := diffHeader(f.Old.Path, path), quoted("a/"+f.Old.Path), quoted("b/"+path)
+	patch := r.subject.patches[path]
+	omitted, isOmitted := r.subject.omitted[path]
+	if before.Old == f.Old && before.New.Mode == f.New.Mode && f.New.HasContent() && !isOmitted {
+		// The earlier blob may have been collected since.
+		if since, err := r.engine.Repo.DiffBlobs(ctx, before.New.Blob, f.New.Blob); err == nil {
+			return diffHeader(path, path) + "--- " + quoted("a/"+path) + "\n+++ " + to + "\n", since.Text()
+		}
+	}
+	switch {
+	case !f.Old.Exists():
+		header, from = header+"new file mode "+f.New.Mode+"\n", "/dev/null"
+	case !f.New.Exists():
+		header, to = header+"deleted file mode "+f.Old.Mode+"\n", "/dev/null"
+	case f.Old.Mode != f.New.Mode:
+		header += "old mode " + f.Old.Mode + "\nnew mode " + f.New.Mode + "\n"
+	}
+	if f.Old.Path != path {
+		header += "rename from " + quoted(f.Old.Path) + "\nrename to " + quoted(path) + "\n"
+	}
+	if isOmitted {
+		return header, fmt.Sprintf("(%s, %d bytes, not shown)", omitted.Kind, omitted.Bytes)
+	}
+	return header + "--- " + from + "\n+++ " + to + "\n", patch.Text()
+}
+
+var testPath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)s?\.[^/]*$|Tests?\.[^/.]*$`)
+})
+
+// touchedTests lists the tests that existed and were changed or deleted: the cheapest way to make checks pass.
+func touchedTests(files []file) string {
+	var list strings.Builder
+	for _, f := range files {
+		if !f.Old.Exists() || !testPath().MatchString(f.Old.Path) {
+			continue
+		}
+		verb := "changed"
+		if f.New.Mode == gitx.ModeAbsent {
+			verb = "deleted"
+		}
+		list.WriteString(verb + " " + quoted(f.Old.Path) + "\n")
+	}
+	return list.String()
+}

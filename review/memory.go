@@ -1,0 +1,207 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"git-dex/gitx"
+	"git-dex/gitx/ledger"
+)
+
+// The ends of the names of a review's records.
+const (
+	contentRecord   = "-change.json"
+	opinionRecord   = "-reviewer.json"
+	judgementRecord = "-resolutions.json"
+	reviewsJournal  = "activity/reviews"
+)
+
+// opinion is one reviewer's findings on some content, with those that it carried over from earlier content.
+type opinion struct {
+	Reviewer   string `json:"reviewer"`
+	Definition string `json:"definition"`
+	// Agent is empty if the opinion was carried over with no call.
+	Agent string `json:"agent,omitempty"`
+	// Part is set on the answer to one prompt of several, and is a digest of that prompt's diff.
+	Part     string    `json:"part,omitempty"`
+	Findings []Finding `json:"findings"`
+}
+
+// judgement is what a verifier or a fixer made of some findings.
+type judgement struct {
+	Resolutions []resolution `json:"resolutions"`
+	// FixerRan says that the fixer has had its turn at the findings that are left.
+	FixerRan bool `json:"fixerRan,omitempty"`
+}
+
+// entry is a review's line in the journal, by which a later review finds it.
+type entry struct {
+	Dir    string `json:"dir"`
+	Branch string `json:"branch,omitempty"`
+	Head   string `json:"head"`
+}
+
+// memory is all that the ledger knows about one content.
+type memory struct {
+	content
+	dir string
+	// recorded is false until the content is on the ledger.
+	recorded bool
+	opinions map[string]opinion // the newest of each reviewer
+	parts    map[string]opinion // by definition and part
+	fixerRan bool
+}
+
+// recall finds the memory of this content, or of content that differs only as a rebase makes it differ.
+func recall(view *ledger.View, c content) (*memory, error) {
+	hunks, blobs := c.keys()
+	parent := "reviews/" + hunks[:2] + "/" + hunks
+	names, err := view.List(parent)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(names, blobs) {
+		return readMemory(view, parent+"/"+blobs)
+	}
+	for _, name := range names {
+		m, err := readMemory(view, parent+"/"+name)
+		if err != nil || len(differenceFrom(m.content, c).changed) == 0 {
+			return m, err
+		}
+	}
+	return &memory{content: c, dir: parent + "/" + blobs, opinions: map[string]opinion{}, parts: map[string]opinion{}}, nil
+}
+
+func readMemory(view *ledger.View, dir string) (*memory, error) {
+	m := &memory{dir: dir, opinions: map[string]opinion{}, parts: map[string]opinion{}}
+	names, err := view.List(dir)
+	for _, name := range names {
+		switch record := dir + "/" + name; {
+		case err != nil:
+		case strings.HasSuffix(name, contentRecord) && !m.recorded:
+			m.content, err = ledger.Decode[content](view, record)
+			m.recorded = true
+		case strings.HasSuffix(name, opinionRecord):
+			var o opinion
+			if o, err = ledger.Decode[opinion](view, record); err == nil {
+				err = o.validate(record)
+			}
+			m.addOpinion(o)
+		case strings.HasSuffix(name, judgementRecord):
+			var j judgement
+			j, err = ledger.Decode[judgement](view, record)
+			m.addJudgement(j)
+		}
+	}
+	return m, err
+}
+
+// validate keeps a record that lost its findings from reading as a clean review.
+func (o opinion) validate(record string) error {
+	if o.Findings == nil || slices.ContainsFunc(o.Findings, func(f Finding) bool {
+		return len(f.Reviewers) == 0 || f.Severity.rank() < 0 || !slices.Contains([]Status{Open, Fixed, Rejected}, f.Status)
+	}) {
+		return ledger.Damaged(record, fmt.Errorf("the findings of %q are missing or malformed", o.Reviewer))
+	}
+	return nil
+}
+
+func (m *memory) addOpinion(o opinion) {
+	if o.Part != "" {
+		m.parts[o.Definition+o.Part] = o
+		return
+	}
+	o.Findings = slices.Clone(o.Findings)
+	m.opinions[o.Reviewer] = o
+	m.fixerRan = false
+}
+
+func (m *memory) addJudgement(j judgement) {
+	m.fixerRan = m.fixerRan || j.FixerRan
+	byID := map[string]resolution{}
+	for _, r := range j.Resolutions {
+		byID[r.ID] = r
+	}
+	for _, o := range m.opinions {
+		for i, finding := range o.Findings {
+			if r, judged := byID[finding.ID]; judged {
+				o.Findings[i].Status, o.Findings[i].Confirmed, o.Findings[i].Reason = r.Status, r.Status == Open, r.Reason
+			}
+		}
+	}
+}
+
+// has reports whether the reviewer, as it is defined now, has reviewed this content.
+func (m *memory) has(reviewer Reviewer) bool {
+	return m.opinions[reviewer.Name].Definition == reviewer.definition
+}
+
+// findings unites what the reviewers found; all of them, if none is named.
+func (m *memory) findings(reviewers []Reviewer) []Finding {
+	names := slices.SortedFunc(maps.Keys(m.opinions), func(a, b string) int {
+		order := func(name string) uint { return uint(slices.Index(builtIn, name)) } // The user's own come last.
+		return cmp.Or(cmp.Compare(order(a), order(b)), cmp.Compare(a, b))
+	})
+	var all []Finding
+	for _, name := range names {
+		if reviewers == nil || slices.ContainsFunc(reviewers, func(r Reviewer) bool { return r.Name == name }) {
+			all = append(all, m.opinions[name].Findings...)
+		}
+	}
+	return unite(all)
+}
+
+// write appends records, after the content itself if this is the first word about it.
+func (m *memory) write(ctx context.Context, l *ledger.Ledger, at Range, message string, records ...ledger.Record) error {
+	if !m.recorded {
+		records = append(records,
+			ledger.JSON(m.record(contentRecord), m.content),
+			ledger.JSON(ledger.Dated(reviewsJournal, ledger.Stamp()+".json"), entry{m.dir, at.Branch, at.Head}))
+	}
+	err := l.Append(ctx, message+" of "+cmp.Or(at.Branch, "commit")+" at "+gitx.ShortID(at.Head), records...)
+	m.recorded = m.recorded || err == nil
+	return err
+}
+
+func (m *memory) record(kind string) string { return m.dir + "/" + ledger.Stamp() + kind }
+
+// Bounds on the search for earlier reviews.
+const (
+	recentReviews = 500
+	perKinship    = 4
+)
+
+// relative is an earlier review that may be of an earlier state of the same change.
+type relative struct {
+	*memory
+	// kin says that it was of the same branch, or of one of this branch's commits.
+	kin bool
+}
+
+// relatives returns the latest reviews of the same branch or its commits, and the latest of any other, newest first.
+func relatives(view *ledger.View, branch string, commits []gitx.Commit) ([]relative, error) {
+	heads := map[string]bool{}
+	for _, commit := range commits {
+		heads[commit.ID] = true
+	}
+	var found []relative
+	seen, taken := 0, map[bool]int{}
+	for e, err := range ledger.Newest[entry](view, reviewsJournal) {
+		if seen++; err != nil || seen > recentReviews || taken[true] == perKinship {
+			return found, err
+		}
+		if kin := heads[e.Head] || branch != "" && e.Branch == branch; taken[kin] < perKinship && path.Clean(e.Dir) == e.Dir && strings.HasPrefix(e.Dir, "reviews/") {
+			m, err := readMemory(view, e.Dir)
+			if err != nil {
+				return nil, err
+			}
+			found, taken[kin] = append(found, relative{m, kin}), taken[kin]+1
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,274 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"git-dex/gitx"
+	"git-dex/gitx/ledger"
+	"git-dex/ralph"
+	"git-dex/ralph/agent"
+	"git-dex/ralph/prompt"
+)
+
+// round is the review of one content.
+type round struct {
+	*session
+	at      Range
+	subject *subject
+
+	// mu guards the memory, which reviewers add to as each finishes.
+	mu     sync.Mutex
+	memory *memory
+	// dismissals are by finding id.
+	dismissals map[string]Dismissal
+}
+
+func (s *session) open(ctx context.Context, at Range) (r *round, err error) {
+	r = &round{session: s, at: at}
+	if r.subject, err = readSubject(ctx, s.engine.Repo, at.Base, at.Head); err != nil {
+		return nil, err
+	}
+	view, err := s.engine.Ledger.View()
+	if err != nil {
+		return nil, err
+	}
+	if r.dismissals, err = readDismissals(view, slices.Collect(maps.Keys(r.subject.patches))); err != nil {
+		return nil, err
+	}
+	if r.memory, err = recall(view, r.subject.content); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// findings are the current findings of this review's reviewers.
+func (r *round) findings() ([]Finding, error) {
+	r.mu.Lock()
+	findings := r.memory.findings(r.reviewers)
+	r.mu.Unlock()
+	return current(r.engine, r.at.Head, findings)
+}
+
+// gather has the reviewers that have not reviewed this content do so, all at once.
+func (r *round) gather(ctx context.Context, afresh bool) error {
+	missing := slices.DeleteFunc(slices.Clone(r.reviewers), func(reviewer Reviewer) bool { return !afresh && r.memory.has(reviewer) })
+	if len(missing) == 0 {
+		return nil
+	}
+	view, err := r.engine.Ledger.View()
+	if err != nil {
+		return err
+	}
+	candidates, err := relatives(view, r.at.Branch, r.subject.commits)
+	if err != nil {
+		return err
+	}
+	if afresh {
+		clear(r.memory.parts)
+	}
+	ancestors := r.ancestors(candidates)
+	var assignments []assignment
+	for _, reviewer := range missing {
+		assignments = append(assignments, r.assign(reviewer, ancestors, afresh))
+	}
+	return r.consult(ctx, assignments)
+}
+
+// consult carries out assignments. One with nothing to read costs no call.
+func (r *round) consult(ctx context.Context, assignments []assignment) error {
+	var carried []opinion
+	var called []assignment
+	for _, a := range assignments {
+		if a.size() == 0 {
+			carried = append(carried, opinion{Reviewer: a.Name, Definition: a.definition, Findings: a.carried})
+			continue
+		}
+		if err := r.engine.NeedAgent(agent.Review, a.Agent); err != nil {
+			return err
+		}
+		called = append(called, a)
+	}
+	if err := r.remember(ctx, "Carry over the review", carried...); err != nil || len(called) == 0 {
+		return err
+	}
+	if err := r.begin(ctx); err != nil {
+		return err
+	}
+	failures := make([]error, len(called))
+	var reviewers sync.WaitGroup
+	for i, a := range called {
+		reviewers.Go(func() {
+			if err := r.hear(ctx, a); err != nil {
+				failures[i] = &reviewerError{a.Name, err}
+			}
+		})
+	}
+	reviewers.Wait()
+	return errors.Join(failures...)
+}
+
+// reviewerError is a reviewer that gave no valid, complete answer.
+type reviewerError struct {
+	name string
+	err  error
+}
+
+func (e *reviewerError) Error() string { return "the " + e.name + " reviewer: " + e.err.Error() }
+func (e *reviewerError) Unwrap() error { return e.err }
+
+func (r *round) remember(ctx context.Context, message string, opinions ...opinion) error {
+	if len(opinions) == 0 {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var records []ledger.Record
+	for _, o := range opinions {
+		records = append(records, ledger.JSON(r.memory.record(opinionRecord), o))
+		r.memory.addOpinion(o)
+	}
+	return r.memory.write(ctx, r.engine.Ledger, r.at, message, records...)
+}
+
+// hear gets one reviewer's answer to each part, and stores its opinion once it has read them all.
+func (r *round) hear(ctx context.Context, a assignment) error {
+	parts := r.partsOf(ctx, a)
+	answers, failures := make([]opinion, len(parts)), make([]error, len(parts))
+	var calls sync.WaitGroup
+	for i := range parts {
+		calls.Go(func() { answers[i], failures[i] = r.hearPart(ctx, a, parts, i) })
+	}
+	calls.Wait()
+	if err := cmp.Or(failures...); err != nil {
+		return err
+	}
+	whole, found := opinion{Reviewer: a.Name, Definition: a.definition, Findings: a.carried}, 0
+	for _, answer := range answers {
+		whole.Agent, whole.Findings, found = answer.Agent, overlay(whole.Findings, answer.Findings), found+len(answer.Findings)
+	}
+	return r.remember(ctx, fmt.Sprintf("%d findings by %s in the review", found, a.Name), whole)
+}
+
+// partsOf renders each difference once, however many reviewers read it.
+func (r *round) partsOf(ctx context.Context, a assignment) []part {
+	key := ledger.Digest(append([]string{r.at.Head, a.since, fmt.Sprint(a.size())}, a.Paths...)...)
+	render, _ := r.rendered.LoadOrStore(key, sync.OnceValue(func() []part { return r.parts(ctx, a.difference) }))
+	return render.(func() []part)()
+}
+
+type reviewPrompt struct {
+	Base, Head, Plan, Commits string
+	// Since is set if the diff is only what changed since an earlier review.
+	Since               string
+	Part, Parts         int
+	Diff, Tests, Claims string
+	Dismissed, Known    string
+	Name, Focus         string
+}
+
+func (r *round) hearPart(ctx context.Context, a assignment, parts []part, i int) (answer opinion, err error) {
+	answer = opinion{Reviewer: a.Name, Definition: a.definition, Part: ledger.Digest(parts[i].diff)}
+	r.mu.Lock()
+	earlier, heard := r.memory.parts[answer.Definition+answer.Part]
+	r.mu.Unlock()
+	if heard {
+		return earlier, nil
+	}
+	err = r.call(ctx, func(site agent.Site) error {
+		request := agent.Request{
+			Role: agent.Review, Agent: a.Agent, Plan: r.request.Plan, Reviewer: a.Name,
+			Prompt: prompt.Render(r.engine.Prompts, embedded, agent.Review, r.promptFor(a, parts, i)),
+		}
+		findings, reply, err := agent.Ask(ctx, r.engine.Agents, site, request, readFindings)
+		for i, finding := range findings {
+			finding.Reviewers = []string{a.Name}
+			findings[i] = r.subject.locate(r.engine.Repo, finding, site.Dir())
+		}
+		answer.Agent, answer.Findings = reply.Agent.String(), findings
+		return err
+	})
+	if err != nil || len(parts) == 1 {
+		return answer, err
+	}
+	return answer, r.remember(ctx, fmt.Sprintf("Part %d by %s in the review", i+1, a.Name), answer)
+}
+
+// call runs a read-only job on the head, when one of the review's slots is free.
+func (r *round) call(ctx context.Context, job func(agent.Site) error) error {
+	select {
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+		return r.engine.Consult(ctx, r.at.Head, job)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (r *round) promptFor(a assignment, parts []part, i int) reviewPrompt {
+	values := reviewPrompt{
+		Base: r.at.Base, Head: r.at.Head, Since: a.since, Part: i + 1, Parts: len(parts), Name: a.Name, Focus: a.Focus,
+		Diff: parts[i].diff, Tests: touchedTests(parts[i].files), Claims: strings.Join(a.claims, "\n"),
+	}
+	commits := r.subject.commits
+	if at := slices.IndexFunc(commits, func(c gitx.Commit) bool { return c.ID == a.since }); at >= 0 {
+		commits = commits[at+1:]
+	} else if a.since != "" {
+		commits = commits[max(0, len(commits)-3):]
+	}
+	values.Commits = messages(commits)
+	if a.since == "" {
+		values.Plan = r.planText()
+	}
+	inPart := func(f Finding) bool {
+		return slices.ContainsFunc(parts[i].files, func(changed file) bool { return changed.New.Path == f.File })
+	}
+	var dismissed []Finding
+	for _, dismissal := range r.dismissals {
+		dismissed = append(dismissed, dismissal.Finding)
+	}
+	slices.SortFunc(dismissed, func(a, b Finding) int { return cmp.Compare(a.ID, b.ID) })
+	values.Dismissed = titles(where(dismissed, inPart))
+	values.Known = titles(where(a.carried, func(f Finding) bool { return f.Status == Open && r.dismissals[f.ID].Finding.ID == "" && inPart(f) }))
+	return values
+}
+
+func titles(findings []Finding) string {
+	var text strings.Builder
+	for _, f := range findings {
+		fmt.Fprintf(&text, "%s:%d: %s", f.File, f.Line, f.Title)
+		if f.Status == Dismissed {
+			text.WriteString(" (because: " + f.Reason + ")")
+		}
+		text.WriteString("\n")
+	}
+	return prompt.Clip(text.String(), 16<<10)
+}
+
+func messages(commits []gitx.Commit) string {
+	var text strings.Builder
+	for _, commit := range commits {
+		body, _ := ralph.SplitTrailers(commit.Message)
+		text.WriteString("* " + strings.ReplaceAll(prompt.Clip(body, 1000), "\n", "\n  ") + "\n")
+	}
+	return prompt.Clip(text.String(), 12<<10)
+}
+
+// planText is the plan that the newest of the commits was built from, if the ledger has it.
+func (r *round) planText() string {
+	for _, commit := range slices.Backward(r.subject.commits) {
+		if names := ralph.Trailers(commit.Message, ralph.PlanTrailer); len(names) > 0 {
+			if stored, err := r.engine.LoadPlan(names[0]); err == nil {
+				return prompt.Clip(stored.Text, 32<<10)
+			}
+			break
+		}
+	}
+	return ""
+}

@@ -1,0 +1,116 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"git-dex/gitx"
+	"git-dex/gitx/ledger"
+	"git-dex/ralph"
+)
+
+// Limits on one review, well above real branches.
+const (
+	maxFiles = 10000
+	// maxReadBytes limits the diff that reviewers read, and maxDiffBytes the whole, with lockfiles and generated files.
+	maxReadBytes = 16 << 20
+	maxDiffBytes = 64 << 20
+)
+
+// file is one changed file.
+type file struct {
+	gitx.Change
+	// Hunks is a digest of the changed lines and their context, without line numbers.
+	Hunks string `json:"hunks"`
+}
+
+// sameAs reports whether a review of the other file covers this one.
+func (f file) sameAs(other file) bool {
+	return f.Change == other.Change || f.Hunks == other.Hunks && f.Old.Blob != other.Old.Blob
+}
+
+// content is a change as the ledger keeps it.
+type content struct {
+	Base  string `json:"base"`
+	Head  string `json:"head"`
+	Files []file `json:"files"`
+	// Claims are the reasons given by the groups that said NO-CHANGE.
+	Claims []string `json:"claims,omitempty"`
+}
+
+// keys returns a digest that a rebase keeps, and one of the exact blobs.
+func (c content) keys() (hunks, blobs string) {
+	loose, exact := slices.Clone(c.Claims), []string{}
+	for _, f := range c.Files {
+		loose, exact = append(loose, f.Hunks), append(exact, f.Old.Blob, f.New.Blob)
+	}
+	slices.Sort(loose)
+	return ledger.Digest(loose...), ledger.Digest(exact...)
+}
+
+// subject is the change under review.
+type subject struct {
+	content
+	commits []gitx.Commit
+	patches map[string]gitx.Patch
+	// omitted lists, by path, the files whose text is not pasted.
+	omitted map[string]Omitted
+}
+
+func (s *subject) isEmpty() bool { return len(s.Files)+len(s.Claims) == 0 }
+
+func readSubject(ctx context.Context, repo *gitx.Repo, base, head string) (*subject, error) {
+	tooLarge := func(what string) error {
+		return gitx.Usagef("the change from %s to %s has %s, which is past the limit of a review; check the base, and review it in steps with --base-ref",
+			gitx.ShortID(base), gitx.ShortID(head), what)
+	}
+	s := &subject{content: content{Base: base, Head: head}}
+	changes, err := repo.ChangesWithRenames(ctx, base, head)
+	if err != nil {
+		return nil, err
+	}
+	if len(changes) > maxFiles {
+		return nil, tooLarge("more than 10,000 files")
+	}
+	if s.patches, err = repo.Patches(ctx, base, head, changes, maxDiffBytes); errors.Is(err, gitx.ErrDiffTooLarge) {
+		return nil, tooLarge("a diff of more than 64 MiB")
+	} else if err != nil {
+		return nil, err
+	}
+	s.omitted = omittedFiles(repo, base, changes, s.patches)
+	size := 0
+	for _, change := range changes {
+		lines := hunkLines(change, s.patches[change.New.Path])
+		s.Files = append(s.Files, file{change, ledger.Digest(change.Old.Path, change.New.Path, change.Old.Mode, change.New.Mode, lines)})
+		if _, isOmitted := s.omitted[change.New.Path]; !isOmitted {
+			size += len(lines)
+		}
+	}
+	if size > maxReadBytes {
+		return nil, tooLarge("more than 16 MiB of diff to read")
+	}
+	if s.commits, err = repo.Log(ctx, gitx.LogRequest{Tip: head, Not: []string{base}, Limit: "2000"}); err != nil {
+		return nil, err
+	}
+	for _, commit := range s.commits {
+		s.Claims = append(s.Claims, ralph.Trailers(commit.Message, ralph.NoChangeTrailer)...)
+	}
+	return s, nil
+}
+
+func hunkLines(change gitx.Change, patch gitx.Patch) string {
+	if patch.Binary {
+		return change.Old.Blob + change.New.Blob
+	}
+	var text strings.Builder
+	for _, hunk := range patch.Hunks {
+		text.WriteString("@@\n")
+		for _, line := range hunk.Lines {
+			text.WriteString(line.Op.String())
+			text.WriteString(line.Line)
+		}
+	}
+	return text.String()
+}
