@@ -45,7 +45,7 @@ func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
 			if hint := workspace.IncludeHint(e.lifetime, e.Repo); hint != "" {
 				rejection.Reason += ". " + hint
 			}
-			err = rejection
+			rejection.atStart, err = true, rejection
 		}
 		if b.err = err; err != nil {
 			e.Agents.Halt(err)

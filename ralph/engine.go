@@ -58,8 +58,8 @@ type Options struct {
 	// Command names the command in the record of the run.
 	Command string
 	Flags   []config.Flag
-	// Remember lists the keys of flags that Begin writes to the repository's git config.
-	Remember []string
+	// DryRun keeps the run off the ledger and its flags out of the git config.
+	DryRun bool
 	// Sink receives one event at a time.
 	Sink event.Sink
 }
@@ -199,7 +199,7 @@ func (e *Engine) Begin(ctx context.Context, planName, branch string) error {
 
 func (e *Engine) rememberFlags(ctx context.Context) error {
 	for _, flag := range e.options.Flags {
-		if !slices.Contains(e.options.Remember, flag.Key) || e.Repo.Config.Get(flag.Key) == flag.Value {
+		if flag.Key != "dex.cli" && flag.Key != "dex.timeout" || e.options.DryRun || e.Repo.Config.Get(flag.Key) == flag.Value {
 			continue
 		}
 		if err := e.Repo.SetConfig(ctx, flag.Key, flag.Value); err != nil {

@@ -58,9 +58,6 @@ const maxQuestionRounds = 3
 
 // Plan drafts a plan and has it approved. A rejected plan is ErrRejected.
 func (e *Engine) Plan(ctx context.Context, request PlanRequest) (*Stored, error) {
-	if strings.TrimSpace(request.Request) == "" {
-		return nil, gitx.Usagef("the request is empty; say what to build, as in `git dex \"add rate limiting\"`")
-	}
 	if err := e.Need(agent.Plan); err != nil {
 		return nil, err
 	}

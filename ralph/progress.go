@@ -125,7 +125,7 @@ type PlanStatus struct {
 	Approved bool          `json:"approved"`
 	Checks   []string      `json:"checks"`
 	Groups   []event.Group `json:"groups"`
-	Text     string        `json:"-"`
+	Text     string        `json:"text"`
 }
 
 // Count returns how many groups are in a state.

@@ -19,6 +19,8 @@ type Problem struct {
 	Text string `json:"text"`
 	// Output is what a failing command printed.
 	Output string `json:"output,omitempty"`
+	// AtStart is set for checks that failed before any work.
+	AtStart bool `json:"atStart,omitempty"`
 }
 
 // ResultOf returns the worst of the problems' results.
@@ -37,7 +39,7 @@ func ProblemOf(subject string, err error) Problem {
 		problem.Text = subject + ": " + problem.Text
 	}
 	if rejection, ok := errors.AsType[*Rejection](err); ok {
-		problem.Result, problem.Output = event.NeedsFixes, rejection.Output
+		problem.Result, problem.Output, problem.AtStart = event.NeedsFixes, rejection.Output, rejection.atStart
 	}
 	if errors.Is(err, context.Canceled) {
 		problem = Problem{Result: event.Interrupted, Text: "Interrupted. Finished work is kept."}
@@ -56,6 +58,8 @@ type Rejection struct {
 	Output string
 	// AboutMessage is set if the commit's message is at fault, not its content.
 	AboutMessage bool
+	// atStart marks the starting commit's failure, which is no job's fault.
+	atStart bool
 }
 
 func (r *Rejection) Error() string { return r.Reason }

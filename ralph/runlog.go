@@ -109,8 +109,8 @@ func (e *Engine) openLog() error {
 	return nil
 }
 
-// Finish ends the run. If it began, and keep is set, its summary goes on the ledger.
-func (e *Engine) Finish(ctx context.Context, result event.Result, keep bool) (event.Run, error) {
+// Finish ends the run. If it began, its summary goes on the ledger.
+func (e *Engine) Finish(ctx context.Context, result event.Result) (event.Run, error) {
 	l := &e.log
 	l.mu.Lock()
 	l.record.Result = result
@@ -118,7 +118,7 @@ func (e *Engine) Finish(ctx context.Context, result event.Result, keep bool) (ev
 	record := l.record
 	l.mu.Unlock()
 	var err error
-	if l.alive != nil && keep {
+	if l.alive != nil && !e.options.DryRun {
 		err = e.recordRun(ctx, record)
 	}
 	e.Emit(event.Event{Kind: event.RunFinished, Run: &record.Run})

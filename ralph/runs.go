@@ -75,8 +75,8 @@ func (e *Engine) LiveRuns() []event.Run {
 	return live
 }
 
-// Runs lists at most limit runs that pass the filter, newest first. A live one has no result.
-func (e *Engine) Runs(limit int, filter func(RunRecord) bool) ([]RunRecord, error) {
+// Runs lists at most limit runs whose ids pass the filter, newest first. A live one has no result.
+func (e *Engine) Runs(limit int, filter func(id string) bool) ([]RunRecord, error) {
 	view, err := e.Ledger.View()
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (e *Engine) Runs(limit int, filter func(RunRecord) bool) ([]RunRecord, erro
 		if err != nil {
 			return nil, err
 		}
-		if filter(run) {
+		if filter(run.ID) {
 			runs = append(runs, run)
 		}
 		if len(runs) >= limit {
@@ -94,7 +94,7 @@ func (e *Engine) Runs(limit int, filter func(RunRecord) bool) ([]RunRecord, erro
 		}
 	}
 	for _, run := range e.unfinishedRuns() {
-		if filter(run.RunRecord) {
+		if filter(run.ID) {
 			runs = append(runs, run.RunRecord)
 		}
 	}

@@ -189,6 +189,21 @@ func (e *Engine) CurrentPlan(ctx context.Context) (*Stored, error) {
 	return stored, err
 }
 
+// RecentPlans names at most limit plans, the latest first.
+func (e *Engine) RecentPlans(limit int) ([]string, error) {
+	names := []string{}
+	_, err := e.FindPlan(func(origin Origin) bool {
+		if len(names) < limit && !slices.Contains(names, origin.Name) {
+			names = append(names, origin.Name)
+		}
+		return len(names) == limit
+	})
+	if errors.Is(err, ErrNoPlan) {
+		err = nil
+	}
+	return names, err
+}
+
 // PlanNames lists every plan on the ledger.
 func (e *Engine) PlanNames() ([]string, error) {
 	view, err := e.Ledger.View()

@@ -109,8 +109,10 @@ func find(e *ralph.Engine, id string) (Finding, error) {
 // Stored is the last review of a branch.
 type Stored struct {
 	// Head is the commit that was reviewed, and Stale says that the branch's content has changed since.
-	Head     string    `json:"head"`
-	Stale    bool      `json:"stale"`
+	Head  string `json:"head"`
+	Stale bool   `json:"stale"`
+	// Missing lists the reviewers that have not answered.
+	Missing  []string  `json:"missing,omitempty"`
 	Findings []Finding `json:"findings"`
 }
 
@@ -142,6 +144,15 @@ func Last(ctx context.Context, e *ralph.Engine, at Range) (stored Stored, err er
 		}
 		m = candidates[kin].memory
 		stored.Head, stored.Stale = m.Head, m.Head != at.Head
+	}
+	reviewers, err := Reviewers(e, nil)
+	if err != nil {
+		return stored, err
+	}
+	for _, reviewer := range reviewers {
+		if !m.has(reviewer) {
+			stored.Missing = append(stored.Missing, reviewer.Name)
+		}
 	}
 	stored.Findings, err = current(e, at.Head, m.findings(nil))
 	return stored, err

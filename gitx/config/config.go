@@ -30,7 +30,9 @@ type Settings struct {
 	MaxCost       float64
 	Checks        []string
 	// Setup is nil if set-up is to be detected.
-	Setup        []string
+	Setup []string
+	// BaseRefGiven says that BaseRef comes from a flag.
+	BaseRefGiven bool
 	BaseRef      string
 	FailOn       string
 	Sandbox      string
@@ -60,6 +62,7 @@ func Load(ctx context.Context, repo *gitx.Repo, flags []Flag) (*Settings, error)
 	}
 	for _, flag := range flags {
 		key, name, _ := lookUp(flag.Key)
+		s.BaseRefGiven = s.BaseRefGiven || flag.Key == "dex.baseRef"
 		if err := key.set(s, name, flag.Value); err != nil {
 			return nil, gitx.Usagef("--%s is %q, but %w", flag.Name, flag.Value, err)
 		}

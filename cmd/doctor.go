@@ -1,0 +1,136 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"git-dex/cmd/ui"
+	"git-dex/gitx"
+	"git-dex/ralph"
+	"git-dex/ralph/agent"
+	"git-dex/ralph/workspace"
+	"git-dex/review"
+)
+
+// examination looks at one thing. An error that is advice stops nothing.
+type examination struct {
+	name string
+	look func(context.Context, *ralph.Engine) (string, error)
+}
+
+type advice struct{ error }
+
+func (a *app) doctorCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "doctor", GroupID: setupGroup, Args: cobra.NoArgs,
+		Short: "Check that everything a run needs is in place",
+		Long:  "It calls no agent, so it cannot tell whether one is logged in. It exits 2 if a run would not start.",
+		RunE: a.inRepository(func(ctx context.Context, e *ralph.Engine, _ []string) error {
+			var diagnoses []ui.Diagnosis
+			for _, examined := range examinations() {
+				detail, err := examined.look(ctx, e)
+				diagnosis := ui.Diagnosis{Name: examined.name, Level: ui.Fine, Detail: detail}
+				if _, isAdvice := errors.AsType[advice](err); isAdvice {
+					diagnosis.Level, diagnosis.Detail = ui.Doubtful, err.Error()
+				} else if err != nil {
+					diagnosis.Level, diagnosis.Detail, a.result = ui.Broken, err.Error(), misconfigured
+				}
+				diagnoses = append(diagnoses, diagnosis)
+			}
+			ui.Print(a.console, diagnoses, ui.Diagnoses)
+			return nil
+		}),
+	}
+	addSandboxFlag(command)
+	return command
+}
+
+func examinations() []examination {
+	return []examination{
+		{"git", examineGit},
+		{"identity", func(ctx context.Context, e *ralph.Engine) (string, error) {
+			return "git knows who commits", e.Repo.CheckIdentity(ctx)
+		}},
+		{"agent", examineAgents},
+		{"sandbox", examineSandbox},
+		{"checks", examineChecks},
+		{"workspaces", func(ctx context.Context, e *ralph.Engine) (string, error) {
+			if hint := workspace.IncludeHint(ctx, e.Repo); hint != "" {
+				return "", advice{errors.New(hint)}
+			}
+			return "kept in " + e.StateDir, nil
+		}},
+		{"review", examineReview},
+		{"ledger", func(_ context.Context, e *ralph.Engine) (string, error) {
+			names, err := e.PlanNames()
+			return "readable, with " + ui.Count(len(names), "plan"), err
+		}},
+	}
+}
+
+func examineGit(ctx context.Context, e *ralph.Engine) (string, error) {
+	installed, err := e.Repo.Version(ctx)
+	var major, minor int
+	if _, _ = fmt.Sscanf(installed, "%d.%d", &major, &minor); err == nil && major*1000+minor < 2039 {
+		err = fmt.Errorf("git %s is too old; install 2.39 or later", installed)
+	}
+	return installed, err
+}
+
+func examineAgents(_ context.Context, e *ralph.Engine) (string, error) {
+	usual, err := e.Agents.Choose(agent.Task, "")
+	detail := usual.String()
+	for _, role := range agent.Roles() {
+		if err != nil {
+			break
+		}
+		var spec agent.Spec
+		if spec, err = e.Agents.Choose(role, ""); spec != usual {
+			detail += fmt.Sprintf("; %s for %s", spec, role)
+		}
+	}
+	return detail, err
+}
+
+func examineSandbox(ctx context.Context, e *ralph.Engine) (string, error) {
+	local, err := e.Sandbox(ctx)
+	if err != nil {
+		return "", err
+	}
+	if !local.Confined() {
+		return "", advice{errors.New(local.Describe())}
+	}
+	return local.Describe(), nil
+}
+
+func examineChecks(_ context.Context, e *ralph.Engine) (string, error) {
+	head, err := e.Repo.Head()
+	if err != nil {
+		return "", err
+	}
+	checks, err := e.SharedChecks(head, nil)
+	if err == nil && len(checks) == 0 {
+		err = advice{errors.New("none, so nothing tests the commits; name one with `git config dex.check \"make test\"`")}
+	}
+	detail := strings.Join(checks, "; ")
+	if profile, _ := e.Detector.Detect(head); len(profile.Setup) > 0 {
+		detail += " (after " + strings.Join(profile.Setup, "; ") + ")"
+	}
+	return detail, err
+}
+
+func examineReview(ctx context.Context, e *ralph.Engine) (string, error) {
+	reviewers, err := review.Reviewers(e, nil)
+	if err != nil {
+		return "", err
+	}
+	base, err := review.BaseRef(ctx, e)
+	if err == nil && base == "" {
+		err = advice{errors.New("no default branch was found; set one with `git config dex.baseRef BRANCH`")}
+	}
+	return fmt.Sprintf("%s against %s; %s findings block", ui.Count(len(reviewers), "reviewer"), gitx.ShortRef(base), e.Settings.FailOn), err
+}

@@ -1,0 +1,42 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"git-dex/cmd/job"
+	"git-dex/gitx"
+	"git-dex/ralph"
+)
+
+func (a *app) doneCommand() *cobra.Command {
+	var planName, branch string
+	var allowFailing bool
+	command := &cobra.Command{
+		Use: "done ID", GroupID: workGroup, Args: cobra.ExactArgs(1),
+		Short: "Mark a group that a person did",
+		Long:  "Commit your work first. The checks run, and an empty commit with the group's trailers records it.",
+		RunE: a.inRepository(func(ctx context.Context, e *ralph.Engine, args []string) error {
+			if err := e.CanBuild(ctx); err != nil {
+				return err
+			}
+			choice, err := e.ChoosePlan(ctx, planName)
+			if err != nil {
+				return err
+			}
+			if !choice.Approved {
+				return gitx.Usagef("the plan %s is not approved here; approve it with `git dex run %s`", choice.Name, choice.Name)
+			}
+			built, err := e.MarkDone(ctx, ralph.RunRequest{Plan: choice, Branch: branch, Lenient: a.leniency(allowFailing, true)}, args[0])
+			summary := job.Summary{Problems: built.Problems, Next: "git dex run " + choice.Name}
+			err = job.Conclude(ctx, e, &summary, err)
+			return a.report(summary, err)
+		}),
+	}
+	command.Flags().StringVar(&planName, "plan", "", "the `plan`'s name or file (default: the current plan)")
+	addAllowFailingFlag(command, &allowFailing)
+	addBranchFlag(command, &branch)
+	addSandboxFlag(command)
+	return command
+}

@@ -1,0 +1,14 @@
+// Command git-dex turns a request into checked, reviewed commits. Git runs it as `git dex`.
+package main
+
+import (
+	"os"
+
+	"git-dex/cmd"
+	"git-dex/ralph/place"
+)
+
+func main() {
+	place.Helper()
+	os.Exit(cmd.Main(os.Args[1:]))
+}

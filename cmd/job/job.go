@@ -1,0 +1,178 @@
+// Package job chains the phases into the whole job. The command line, the
+// session and the API all go through it, and so behave alike.
+package job
+
+import (
+	"context"
+	"errors"
+
+	"git-dex/gitx"
+	"git-dex/ralph"
+	"git-dex/ralph/agent"
+	"git-dex/ralph/event"
+	"git-dex/review"
+)
+
+// Spec says what to do.
+type Spec struct {
+	// Request, if set, is planned first.
+	Request ralph.PlanRequest
+	// Plan is the name or file of the plan to run if there is no request; "" is the current one.
+	Plan   string
+	Branch string
+	// Reviewers picks some by name.
+	Reviewers       []string
+	NoReview, NoFix bool
+	// Person approves plans; if nil, they are accepted.
+	Person  ralph.Person
+	Lenient ralph.Leniency
+}
+
+// Summary is how a job ended.
+type Summary struct {
+	event.Run
+	// Draft is set by a job that ends with a plan.
+	Draft *ralph.PlanStatus `json:"draft,omitempty"`
+	// DraftSeen says that the person has read the draft, in approving it.
+	DraftSeen bool           `json:"-"`
+	Groups    []event.Group  `json:"groups,omitempty"`
+	Review    *review.Report `json:"review,omitempty"`
+	// Tolerated lists checks that failed before the work and still do.
+	Tolerated []string        `json:"tolerated,omitempty"`
+	Problems  []ralph.Problem `json:"problems,omitempty"`
+	// Next is the command to type next.
+	Next string `json:"next,omitempty"`
+}
+
+// Conclude ends the engine's run with the result that the summary and the error add up to.
+// It returns the error only if that is the user's to put right.
+func Conclude(ctx context.Context, e *ralph.Engine, s *Summary, failure error) error {
+	_, isUsage := errors.AsType[gitx.UsageError](failure)
+	if failure != nil && !isUsage {
+		s.Problems = append(s.Problems, ralph.ProblemOf("", failure))
+	}
+	result := ralph.ResultOf(s.Problems)
+	if s.Review != nil {
+		result = result.Worse(s.Review.Result)
+	}
+	if isUsage {
+		result = event.Incomplete
+	}
+	var err error
+	if s.Run, err = e.Finish(ctx, result); err != nil {
+		s.Problems = append(s.Problems, ralph.ProblemOf("The run is not on the ledger", err))
+		s.Result = s.Result.Worse(event.Incomplete)
+	}
+	if isUsage {
+		return failure
+	}
+	return nil
+}
+
+// Plan drafts a plan and has it approved.
+func Plan(ctx context.Context, e *ralph.Engine, request ralph.PlanRequest) (Summary, error) {
+	var s Summary
+	stored, err := e.Plan(ctx, request)
+	if stored != nil && !errors.Is(err, ralph.ErrRejected) {
+		s.Draft, s.DraftSeen = new(ralph.Describe(stored)), request.Person != nil && stored.Approved
+		if s.Next = "git dex run " + stored.Name; request.DryRun {
+			s.Next = ""
+		} else if !stored.Approved {
+			s.Next += " --yes"
+		}
+	}
+	return s, Conclude(ctx, e, &s, err)
+}
+
+// Run plans the request if there is one, builds the plan, and reviews and fixes the result.
+func Run(ctx context.Context, e *ralph.Engine, spec Spec) (Summary, error) {
+	var s Summary
+	err := s.run(ctx, e, spec)
+	if err := Conclude(ctx, e, &s, err); err != nil {
+		return s, err
+	}
+	s.suggest(spec)
+	return s, nil
+}
+
+func (s *Summary) run(ctx context.Context, e *ralph.Engine, spec Spec) error {
+	reviewers, err := prepare(ctx, e, spec)
+	if err != nil {
+		return err
+	}
+	choice, err := choose(ctx, e, spec)
+	if err != nil {
+		if choice.Stored != nil && errors.Is(err, ralph.ErrNobodyToAsk) {
+			s.Draft = new(ralph.Describe(choice.Stored))
+		}
+		return err
+	}
+	built, err := e.Run(ctx, ralph.RunRequest{Plan: choice, Branch: spec.Branch, Lenient: spec.Lenient, Readers: len(reviewers)})
+	if s.Groups, s.Problems = built.Groups, built.Problems; built.Lander == nil {
+		return err
+	}
+	defer func() { s.Tolerated = built.Lander.Tolerated() }()
+	if err != nil || len(s.Problems) > 0 || spec.NoReview {
+		return err
+	}
+	head, err := built.Lander.Tip()
+	if err != nil {
+		return err
+	}
+	at := review.Range{Branch: built.Branch, Base: built.Base, Head: head, BaseName: "the start of the plan"}
+	if e.Settings.BaseRefGiven {
+		if err := at.StartAt(ctx, e, e.Settings.BaseRef); err != nil {
+			return err
+		}
+	}
+	report, err := review.Review(ctx, e, review.Request{Range: at, Reviewers: reviewers, Fix: !spec.NoFix, Plan: choice.Name, Lander: built.Lander})
+	if err == nil {
+		s.Review = &report
+	}
+	return err
+}
+
+// prepare finds every fault in the input that can be found before a call is paid for.
+func prepare(ctx context.Context, e *ralph.Engine, spec Spec) ([]review.Reviewer, error) {
+	if err := e.CanBuild(ctx, agent.Task, agent.Repair, agent.Resolve); err != nil {
+		return nil, err
+	}
+	if spec.Branch != "" {
+		if err := e.Repo.CheckBranchName(ctx, spec.Branch); err != nil {
+			return nil, err
+		}
+	}
+	if e.Settings.BaseRef != "" {
+		if _, err := review.BaseRef(ctx, e); err != nil {
+			return nil, err
+		}
+	}
+	if spec.NoReview {
+		return nil, nil
+	}
+	reviewers, err := review.Reviewers(e, spec.Reviewers)
+	if err != nil {
+		return nil, err
+	}
+	for _, reviewer := range reviewers {
+		if err := e.NeedAgent(agent.Review, reviewer.Agent); err != nil {
+			return nil, err
+		}
+	}
+	return reviewers, e.Need(agent.Verify, agent.Fix)
+}
+
+func choose(ctx context.Context, e *ralph.Engine, spec Spec) (choice ralph.Choice, err error) {
+	if request := spec.Request; request.Request != "" {
+		request.Person, request.Resumes = spec.Person, true
+		choice.Stored, err = e.Plan(ctx, request)
+		return choice, err
+	}
+	if choice, err = e.ChoosePlan(ctx, spec.Plan); err != nil {
+		return choice, err
+	}
+	if err := e.CanRun(choice.Plan); err != nil {
+		return choice, err
+	}
+	return choice, e.Approve(ctx, choice.Stored, spec.Person)
+}

@@ -1,0 +1,38 @@
+package job
+
+import (
+	"slices"
+
+	"github.com/kballard/go-shellquote"
+
+	"git-dex/ralph"
+	"git-dex/ralph/event"
+)
+
+// suggest sets the command that most people will want next.
+func (s *Summary) suggest(spec Spec) {
+	resume := []string{"git", "dex", "run", s.Plan}
+	if spec.Branch != "" {
+		resume = append(resume, "--branch", spec.Branch)
+	}
+	if spec.NoReview {
+		resume = append(resume, "--no-review")
+	}
+	if len(s.Tolerated) > 0 || slices.ContainsFunc(s.Problems, func(p ralph.Problem) bool { return p.AtStart }) {
+		resume = append(resume, "--allow-failing")
+	}
+	switch {
+	case s.Draft != nil:
+		resume[3] = s.Draft.Name
+		s.Next = shellquote.Join(append(resume, "--yes")...)
+	case s.Branch == "":
+	case s.Result == event.NeedsFixes && s.Review != nil && len(s.Review.Problems) == 0:
+		s.Next = "git dex findings"
+	case s.Result != event.Complete:
+		s.Next = shellquote.Join(resume...)
+	case spec.NoReview:
+		s.Next = shellquote.Join("git", "dex", "review", "--fix", s.Branch)
+	default:
+		s.Next = shellquote.Join("git", "dex", "finalize")
+	}
+}

@@ -1,0 +1,65 @@
+package cmd
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+func (a *app) manCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "man", GroupID: setupGroup, Args: cobra.NoArgs,
+		Short:   "Print the man page, which `git dex --help` needs",
+		Example: "  git dex man >~/.local/share/man/man1/git-dex.1",
+		RunE: func(command *cobra.Command, _ []string) error {
+			_, err := fmt.Fprint(command.OutOrStdout(), manPage(command.Root()))
+			return err
+		},
+	}
+}
+
+func manPage(root *cobra.Command) string {
+	var page strings.Builder
+	fmt.Fprintf(&page, ".TH GIT-DEX 1 \"\" \"git-dex %s\" \"Git Manual\"\n.nh\n.ad l\n.SH NAME\ngit-dex \\- %s\n", version, roff(root.Short))
+	page.WriteString(".SH SYNOPSIS\n.B git dex\n[flags] <request>\n.br\n.B git dex\n<command> [flags] [arguments]\n.SH DESCRIPTION\n")
+	describeInRoff(&page, root)
+	page.WriteString(".SH COMMANDS\n")
+	for _, command := range allCommands(root)[1:] {
+		if command.IsAvailableCommand() {
+			fmt.Fprintf(&page, ".SS %s\n%s.\n.PP\n", roff(command.Parent().CommandPath()+" "+command.Use), roff(command.Short))
+			describeInRoff(&page, command)
+		}
+	}
+	return page.String()
+}
+
+func describeInRoff(page *strings.Builder, command *cobra.Command) {
+	if command.Long != "" {
+		page.WriteString(strings.ReplaceAll(roff(command.Long), "\n\n\\&", "\n.PP\n") + "\n")
+	}
+	if command.Example != "" {
+		page.WriteString(".PP\n.nf\n" + roff(command.Example) + "\n.fi\n")
+	}
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Name != "help" {
+			spelling, usage := describeFlag(flag)
+			fmt.Fprintf(page, ".TP\n.B %s\n%s\n", roff(spelling), roff(usage))
+		}
+	})
+}
+
+// describeFlag returns how a flag is typed, such as "-m, --message reason", and what it does.
+func describeFlag(flag *pflag.Flag) (spelling, usage string) {
+	value, usage := pflag.UnquoteUsage(flag)
+	if spelling = strings.TrimSpace("--" + flag.Name + " " + value); flag.Shorthand != "" {
+		spelling = "-" + flag.Shorthand + ", " + spelling
+	}
+	return spelling, usage
+}
+
+// roff keeps text from being read as requests to the formatter.
+func roff(text string) string {
+	return `\&` + strings.NewReplacer(`\`, `\e`, "-", `\-`, "\n\n", "\n\n\\&", "\n", "\n\\&", `"`, `\(dq`, "`", `\(ga`).Replace(text)
+}

@@ -1,0 +1,108 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"git-dex/cmd/job"
+	"git-dex/cmd/ui"
+	"git-dex/gitx"
+	"git-dex/ralph"
+)
+
+// The sections of the help.
+const (
+	workGroup  = "work"
+	lookGroup  = "look"
+	setupGroup = "setup"
+)
+
+// rootFlags are those of `git dex <request>`.
+type rootFlags struct {
+	plan planFlags
+	run  runFlags
+	file string
+}
+
+func (a *app) root() *cobra.Command {
+	var flags rootFlags
+	root := &cobra.Command{
+		Use:   "git-dex [request]",
+		Short: "Turn a request into checked, reviewed commits",
+		Long: `Turn a request into checked, reviewed commits, with the coding CLIs that you already have.
+
+With a request, git dex drafts a plan for your approval, has an agent implement each
+task group as one commit, runs the checks, reviews the branch, and fixes what it finds.
+A request of - is read from standard input. Every long flag also works with one dash.
+
+Exit codes: 0 complete; 1 checks fail or findings block; 2 wrong usage, settings or
+input; 3 incomplete; 130 interrupted.`,
+		Example: `  git dex "add rate limiting"
+  git dex -y --cli codex "add rate limiting"
+  git dex run docs/plan.md`,
+		Annotations:                map[string]string{cobra.CommandDisplayNameAnnotation: "git dex"},
+		Version:                    version,
+		Args:                       cobra.ArbitraryArgs,
+		SilenceUsage:               true,
+		SilenceErrors:              true,
+		SuggestionsMinimumDistance: 2,
+		PersistentPreRun:           func(*cobra.Command, []string) { a.console = ui.NewConsole(a.output) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := refuseTypo(command, args); err != nil {
+				return err
+			}
+			if len(args) == 0 && flags.file == "" {
+				return a.withoutRequest(command)
+			}
+			return a.inRepository(func(ctx context.Context, e *ralph.Engine, args []string) error {
+				return a.wholeJob(ctx, e, flags, args)
+			})(command, args)
+		},
+	}
+	root.SetVersionTemplate("git-dex {{.Version}}\n")
+	root.PersistentFlags().BoolVar(&a.output.JSON, "json", false, "print the result as one JSON document")
+	root.PersistentFlags().BoolVar(&a.output.Events, "events", false, "print each event as one line of JSON")
+	root.PersistentFlags().BoolVar(&a.output.Verbose, "verbose", false, "show commands and what agents say")
+	flags.plan.addTo(root)
+	flags.run.addTo(root)
+	root.Flags().StringVar(&flags.file, "plan", "", "run the plan in this `file` in place of drafting one")
+
+	root.AddGroup(&cobra.Group{ID: workGroup, Title: "Work:"}, &cobra.Group{ID: lookGroup, Title: "Look:"}, &cobra.Group{ID: setupGroup, Title: "Set up:"})
+	root.SetHelpCommandGroupID(setupGroup)
+	root.SetCompletionCommandGroupID(setupGroup)
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		a.planCommand(), a.runCommand(), a.reviewCommand(), a.doneCommand(),
+		a.statusCommand(), a.showCommand(), a.runsCommand(), a.findingsCommand(),
+		a.initCommand(), a.doctorCommand(), a.cleanCommand(), a.manCommand(),
+	)
+	return root
+}
+
+func (a *app) withoutRequest(command *cobra.Command) error {
+	if command.Flags().NFlag() > 0 {
+		return gitx.Usagef("there is no request; say what to build, as in `git dex \"add rate limiting\"`, or resume with `git dex run`")
+	}
+	return command.Help()
+}
+
+func (a *app) wholeJob(ctx context.Context, e *ralph.Engine, flags rootFlags, args []string) (err error) {
+	spec := a.spec(e, flags.run)
+	if spec.Plan = flags.file; flags.file != "" {
+		if len(args) > 0 {
+			return gitx.Usagef("give either a request or --plan, not both")
+		}
+		if flags.plan.dryRun {
+			return a.show(ctx, e, flags.file, flags.run.branch)
+		}
+		return a.report(job.Run(ctx, e, spec))
+	}
+	if spec.Request, err = flags.plan.request(args, spec.Person); err != nil {
+		return err
+	}
+	if flags.plan.dryRun {
+		return a.report(job.Plan(ctx, e, spec.Request))
+	}
+	return a.report(job.Run(ctx, e, spec))
+}

@@ -1,0 +1,74 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/AlecAivazis/survey/v2"
+	"github.com/AlecAivazis/survey/v2/core"
+	"github.com/AlecAivazis/survey/v2/terminal"
+	"golang.org/x/term"
+
+	"git-dex/ralph"
+)
+
+// canAsk guards every question: without a terminal, survey prints escape codes or waits for ever.
+func canAsk() bool { return term.IsTerminal(int(os.Stdin.Fd())) && IsTerminal(os.Stderr) }
+
+// ask puts one question. The console must be held.
+func ask[T any](ctx context.Context, question survey.Prompt) (T, error) {
+	var none T
+	core.DisableColor = !HasColour(os.Stderr)
+	state, err := term.GetState(int(os.Stdin.Fd()))
+	if err != nil {
+		return none, ralph.ErrNobodyToAsk
+	}
+	var answer T
+	answered := make(chan error, 1)
+	go func() { answered <- survey.AskOne(question, &answer, survey.WithStdio(os.Stdin, os.Stderr, os.Stderr)) }()
+	select {
+	case err = <-answered:
+	case <-ctx.Done():
+		_ = term.Restore(int(os.Stdin.Fd()), state)
+		fmt.Fprint(os.Stderr, "\x1b[?25h\n") // survey hides the cursor
+		return none, context.Cause(ctx)
+	}
+	switch {
+	case errors.Is(err, terminal.InterruptErr):
+		err = context.Canceled
+	case errors.Is(err, io.EOF):
+		err = ralph.ErrNobodyToAsk
+	}
+	return answer, err
+}
+
+func askText(ctx context.Context, message string) (string, error) {
+	return ask[string](ctx, &survey.Input{Message: message})
+}
+
+func askChoice(ctx context.Context, message string, choices ...string) (string, error) {
+	return ask[string](ctx, &survey.Select{Message: message, Options: choices})
+}
+
+// Confirm asks a question whose safe answer, and answer without a terminal, is no.
+func (c *Console) Confirm(ctx context.Context, question string, preface func(*Page)) bool {
+	if !canAsk() {
+		return false
+	}
+	defer c.hold()()
+	if preface != nil {
+		preface(c.stderr)
+	}
+	yes, err := ask[bool](ctx, &survey.Confirm{Message: Line(question)})
+	return yes && err == nil
+}
+
+// ConfirmFailing asks whether to go on although checks fail before any work.
+func (c *Console) ConfirmFailing(ctx context.Context, failure *ralph.Rejection) bool {
+	return c.Confirm(ctx, failure.Reason+" before any work. Go on, with that gating nothing until it passes?", func(p *Page) {
+		p.Block("  ", Dim, tail(failure.Output, 15))
+	})
+}

@@ -1,0 +1,28 @@
+package ui
+
+// Level is how one of doctor's examinations came out.
+type Level string
+
+// The levels.
+const (
+	Fine     Level = "ok"
+	Doubtful Level = "warning"
+	Broken   Level = "error"
+)
+
+// Diagnosis is the result of one examination.
+type Diagnosis struct {
+	Name   string `json:"name"`
+	Level  Level  `json:"level"`
+	Detail string `json:"detail"`
+}
+
+// Diagnoses writes doctor's results.
+func Diagnoses(p *Page, diagnoses []Diagnosis) {
+	marks := map[Level]Styled{Fine: p.Paint(Green, "✓"), Doubtful: p.Paint(Yellow, "!"), Broken: p.Paint(Red, "✗")}
+	var rows [][]Styled
+	for _, diagnosis := range diagnoses {
+		rows = append(rows, []Styled{marks[diagnosis.Level], p.Paint(Bold, diagnosis.Name), p.Paint(Plain, diagnosis.Detail)})
+	}
+	p.Table("", rows)
+}

@@ -1,0 +1,59 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"git-dex/cmd/job"
+	"git-dex/gitx"
+	"git-dex/review"
+)
+
+// Inert makes text one line of Markdown that shows as it is: no HTML, link, image or mention.
+func Inert(text string) string {
+	var escaped strings.Builder
+	for _, r := range strings.ReplaceAll(Line(text), "://", ":\u200b//") {
+		switch {
+		case strings.ContainsRune("\\`*_[]#|~!$", r):
+			escaped.WriteString(`\` + string(r))
+		case strings.ContainsRune("<>&", r):
+			fmt.Fprintf(&escaped, "&#%d;", r)
+		case r == '@':
+			escaped.WriteString("@\u200b")
+		default:
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}
+
+// ReviewsMarkdown writes reports for a pull request.
+func ReviewsMarkdown(p *Page, reviews job.Reviews) {
+	for _, report := range reviews.Reports {
+		p.Linef("## Review of %s: %s\n", Inert(cmp.Or(report.Branch, gitx.ShortID(report.Head))), report.Result)
+		if report.Empty {
+			p.Linef("Nothing to review.\n")
+			continue
+		}
+		p.Linef("%s..%s, read by %s: %s.\n", gitx.ShortID(report.Base), gitx.ShortID(report.Head), Inert(strings.Join(report.Reviewers, ", ")), outcome(report))
+		FindingsMarkdown(p, report.Findings)
+		for _, omitted := range report.Omitted {
+			p.Linef("- Not read: %s (%s, %d bytes)", Inert(omitted.File), omitted.Kind, int(omitted.Bytes))
+		}
+		Problems(p, report.Problems)
+	}
+	Problems(p, reviews.Problems)
+}
+
+// FindingsMarkdown writes findings as a list.
+func FindingsMarkdown(p *Page, findings []review.Finding) {
+	for _, f := range findings {
+		p.Linef("- **%s, %s:** %s (%s:%d, `%s`)", f.Severity, f.Status, Inert(f.Title), Inert(f.File), f.Line, f.ID)
+		if detail := cmp.Or(f.Reason, f.Detail); f.Status == review.Open && f.Detail != "" {
+			p.Linef("  <br>%s", Inert(f.Detail))
+		} else if detail != "" {
+			p.Linef("  <br>%s", Inert(detail))
+		}
+	}
+}

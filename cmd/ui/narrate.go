@@ -1,0 +1,84 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"git-dex/gitx"
+	"git-dex/ralph/event"
+)
+
+// Lasting says when an event earns a line that stays.
+type Lasting int
+
+// From the most detailed to the most important.
+const (
+	IfVerbose Lasting = iota
+	WithoutBoard
+	Always
+)
+
+// Narrate puts an event into safe words, or returns "".
+func Narrate(e event.Event) (text string, lasting Lasting) {
+	text, lasting = narrate(e)
+	if text != "" && e.Task != "" && e.Call == nil {
+		text = "task " + e.Task + ": " + text
+	}
+	if e.Kind == event.CallText {
+		return strings.TrimRight(Safe(text), "\n"), lasting
+	}
+	return Line(text), lasting
+}
+
+func narrate(e event.Event) (string, Lasting) {
+	switch e.Kind {
+	case event.Note, event.Warning:
+		return e.Text, Always
+	case event.Command:
+		return "$ " + e.Text, IfVerbose
+	case event.GroupChanged:
+		return narrateGroup(e)
+	case event.CallStarted:
+		return callName(e.Call) + ": calling " + e.Call.Agent, WithoutBoard
+	case event.CallActivity, event.CallText:
+		return callName(e.Call) + ": " + e.Text, IfVerbose
+	case event.CallFinished:
+		if e.Call.Failure != "" {
+			return fmt.Sprintf("%s: %s gave no answer (%s)", callName(e.Call), e.Call.Agent, e.Call.Failure), WithoutBoard
+		}
+		return fmt.Sprintf("%s: %s answered in %s", callName(e.Call), e.Call.Agent, Elapsed(e.Call.Seconds)), WithoutBoard
+	case event.CheckStarted:
+		return "running " + e.Check.Command, IfVerbose
+	case event.CheckFinished:
+		if !e.Check.Passed {
+			return "`" + e.Check.Command + "` failed", Always
+		}
+		return "`" + e.Check.Command + "` passed", IfVerbose
+	case event.Landed:
+		return "landed " + gitx.ShortID(e.Commit.ID) + " " + e.Commit.Subject, Always
+	default:
+		return "", IfVerbose
+	}
+}
+
+func narrateGroup(e event.Event) (string, Lasting) {
+	switch {
+	case e.Text != "":
+		return e.Text, Always
+	case e.Group.State == event.Running:
+		return "started: " + e.Group.Title, WithoutBoard
+	}
+	return "", IfVerbose
+}
+
+// callName is how a call is known, such as "task 2 repair" or "review quality".
+func callName(call *event.Call) string {
+	switch {
+	case call.Task == "":
+		return strings.TrimSpace(call.Role + " " + call.Reviewer)
+	case call.Role == "task":
+		return "task " + call.Task
+	}
+	return "task " + call.Task + " " + cmp.Or(call.Role, "call")
+}

@@ -1,0 +1,120 @@
+package ui
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Style is an SGR parameter.
+type Style string
+
+// The styles use the terminal's own palette, so they suit light and dark themes.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+	Cyan   Style = "36"
+)
+
+// Page is text on its way to a person. Every string given to it is made Safe, unless it is Styled.
+type Page struct {
+	out    io.Writer
+	colour bool
+	// notes receives problems, which are not results.
+	notes *Page
+}
+
+// NewPage makes a page on which results and problems go to one place.
+func NewPage(out io.Writer, colour bool) *Page {
+	p := &Page{out: out, colour: colour}
+	p.notes = p
+	return p
+}
+
+// Styled is one line that is already safe.
+type Styled string
+
+// Paint makes text one safe line in a style.
+func (p *Page) Paint(style Style, text string) Styled { return p.paint(style, Line(text)) }
+
+func (p *Page) paint(style Style, safe string) Styled {
+	if !p.colour || style == Plain || safe == "" {
+		return Styled(safe)
+	}
+	return Styled("\x1b[" + string(style) + "m" + safe + "\x1b[m")
+}
+
+// Linef writes one line.
+func (p *Page) Linef(format string, args ...any) {
+	for i, arg := range args {
+		if _, isStyled := arg.(Styled); !isStyled {
+			if _, isNumber := arg.(int); !isNumber {
+				args[i] = Line(fmt.Sprint(arg))
+			}
+		}
+	}
+	fmt.Fprintln(p.out, strings.TrimRight(fmt.Sprintf(format, args...), " "))
+}
+
+// Block writes text of many lines, each after the indent.
+func (p *Page) Block(indent string, style Style, text string) {
+	for line := range strings.Lines(strings.TrimRight(Safe(text), "\n")) {
+		fmt.Fprintln(p.out, indent+string(p.paint(style, strings.TrimSuffix(line, "\n"))))
+	}
+}
+
+// Markdown writes a document as it is, with its headings picked out: what is approved is what was shown.
+func (p *Page) Markdown(text string) {
+	for line := range strings.Lines(strings.TrimSpace(Safe(text))) {
+		style := Plain
+		if strings.HasPrefix(line, "#") {
+			style = Bold
+		} else if name, _, _ := strings.Cut(line, ":"); name == "Depends" || name == "Check" || name == "Agent" {
+			style = Cyan
+		}
+		fmt.Fprintln(p.out, p.paint(style, strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// Table writes rows in aligned columns, after the indent.
+func (p *Page) Table(indent string, rows [][]Styled) {
+	for _, line := range align(rows) {
+		fmt.Fprintln(p.out, indent+line)
+	}
+}
+
+func align(rows [][]Styled) []string {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], ansi.StringWidth(string(cell)))
+		}
+	}
+	lines := make([]string, len(rows))
+	for r, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			if widths[i] > 0 {
+				line.WriteString(string(cell) + strings.Repeat(" ", widths[i]-ansi.StringWidth(string(cell))+2))
+			}
+		}
+		lines[r] = strings.TrimRight(line.String(), " ")
+	}
+	return lines
+}
+
+// Next names the command to type next, if there is one.
+func (p *Page) Next(command string) {
+	if command != "" {
+		p.Linef("Next: %s", p.Paint(Cyan, command))
+	}
+}

@@ -1,0 +1,54 @@
+package ui
+
+import (
+	"cmp"
+	"os"
+	"strconv"
+
+	"git-dex/gitx"
+	"git-dex/ralph"
+)
+
+const timeLayout = "2006-01-02 15:04"
+
+// Runs writes one line for each run.
+func Runs(p *Page, runs []ralph.RunRecord) {
+	if len(runs) == 0 {
+		p.Linef("No runs yet.")
+		return
+	}
+	rows := [][]Styled{p.Row(Dim, "RUN", "STARTED", "COMMAND", "OF", "RESULT", "COMMITS", "CALLS", "TIME", "SPENT")}
+	for _, run := range runs {
+		row := p.Row(Plain, ralph.ShortRunID(run.ID), run.Started.Local().Format(timeLayout), run.Command, cmp.Or(run.Plan, run.Branch), "",
+			strconv.Itoa(len(run.Commits)), strconv.Itoa(run.Calls), Elapsed(run.Seconds), cmp.Or(Spent(run.Usage), "-"))
+		row[4] = p.result(run.Result)
+		rows = append(rows, row)
+	}
+	p.Table("", rows)
+}
+
+// Row paints the cells of a table's row alike.
+func (p *Page) Row(style Style, cells ...string) []Styled {
+	row := make([]Styled, len(cells))
+	for i, cell := range cells {
+		row[i] = p.Paint(style, cell)
+	}
+	return row
+}
+
+// Run writes one run: its calls, its commits, and where its logs are.
+func Run(p *Page, run ralph.RunRecord, logDir string) {
+	p.Linef("Run %s: git dex %s %s, started %s", p.Paint(Bold, run.ID), run.Command, cmp.Or(run.Plan, run.Branch), run.Started.Local().Format(timeLayout))
+	var rows [][]Styled
+	for _, call := range run.CallList {
+		rows = append(rows, p.Row(Plain, strconv.Itoa(call.ID), callName(&call), call.Agent, Elapsed(call.Seconds), Spent(call.Usage), call.Failure))
+	}
+	p.Table("  ", rows)
+	for _, commit := range run.Commits {
+		p.Linef("  %s %s", p.Paint(Yellow, gitx.ShortID(commit.ID)), commit.Subject)
+	}
+	if _, err := os.Stat(logDir); err == nil {
+		p.Linef("Prompts and raw output: %s", logDir)
+	}
+	Verdict(p, run.Run)
+}

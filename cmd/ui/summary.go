@@ -1,0 +1,84 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"git-dex/cmd/job"
+	"git-dex/gitx"
+	"git-dex/ralph"
+	"git-dex/ralph/event"
+)
+
+// shownOutput is how many last lines of a failure's output are printed; --json has more.
+const shownOutput = 40
+
+func tail(text string, count int) string {
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	if len(lines) <= count {
+		return text
+	}
+	return lines[0] + "\n…\n" + strings.Join(lines[len(lines)-count:], "\n")
+}
+
+// Problems writes what went wrong, on stderr.
+func Problems(p *Page, problems []ralph.Problem) {
+	p = cmp.Or(p.notes, p)
+	for _, problem := range problems {
+		first, rest, _ := strings.Cut(problem.Text, "\n")
+		if problem.Result == event.Interrupted {
+			p.Linef("%s", first)
+			continue
+		}
+		p.Linef("%s %s", p.Paint(Red, "error:"), first)
+		p.Block("", Plain, rest)
+		p.Block("    ", Dim, tail(problem.Output, shownOutput))
+	}
+}
+
+// Summary writes the last lines of a job.
+func Summary(p *Page, s job.Summary) {
+	if s.Draft != nil && !s.DraftSeen {
+		Draft(p, *s.Draft)
+		p.Linef("")
+	}
+	if slices.ContainsFunc(s.Groups, func(g event.Group) bool { return g.State != event.Done }) {
+		groups(p, s.Groups)
+	}
+	for _, commit := range s.Commits {
+		p.Linef("  %s %s", p.Paint(Yellow, gitx.ShortID(commit.ID)), commit.Subject)
+	}
+	if s.Review != nil {
+		Report(p, *s.Review)
+	}
+	Problems(p, s.Problems)
+	for _, command := range s.Tolerated {
+		p.Linef("%s `%s` failed before this work and still does, so it gated nothing", p.Paint(Yellow, "warning:"), command)
+	}
+	Verdict(p, s.Run)
+	p.Next(s.Next)
+}
+
+// Verdict writes a run's result and what it took, in one line.
+func Verdict(p *Page, run event.Run) {
+	var facts []string
+	if len(run.Commits) > 0 {
+		facts = append(facts, Count(len(run.Commits), "commit")+" on "+run.Branch)
+	}
+	facts = append(facts, Count(run.Calls, "agent call"), Spent(run.Usage), Elapsed(run.Seconds))
+	p.Linef("%s  %s", p.result(run.Result), strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "))
+}
+
+func (p *Page) result(result event.Result) Styled {
+	switch result {
+	case "":
+		return p.Paint(Cyan, "RUNNING")
+	case event.Complete:
+		return p.Paint(Bold+";"+Green, string(result))
+	case event.NeedsFixes:
+		return p.Paint(Bold+";"+Red, string(result))
+	default:
+		return p.Paint(Bold+";"+Yellow, string(result))
+	}
+}
