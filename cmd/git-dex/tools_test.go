@@ -1,0 +1,8 @@
+//go:build tools
+
+package main
+
+import "testing"
+
+// TestTools runs the scripts that need real programs besides Go and git.
+func TestTools(t *testing.T) { runScripts(t, "testdata/tools") }
