@@ -14,7 +14,7 @@ test:
 
 # Needs further real tools, which .ci/tools installs.
 test-tools:
-	PATH="$(CURDIR)/.tools/python/bin:$$PATH" go test -count=1 -tags tools ./cmd/git-dex
+	PATH="$(CURDIR)/.tools/python/bin:$$PATH" go test -count=1 -tags tools -run 'TestTools|TestInstall' ./cmd/git-dex
 
 # Drives real coding CLIs against a scripted model, with no network.
 # Needs Linux, iproute2, procps, Node.js and 2 GB for the CLIs.

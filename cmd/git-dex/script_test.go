@@ -61,7 +61,12 @@ func newWorld(dir string) (*rig.World, error) {
 	if err != nil {
 		return nil, err
 	}
+	tools, err := filepath.Abs("../../.tools")
+	if err != nil {
+		return nil, err
+	}
 	log := filepath.Join(dir, "log")
+	world.Setenv("TOOLS", tools)
 	world.Setenv("WORK", dir)
 	world.Setenv("LOG", log)
 	err = errors.Join(world.Link("git-dex", program), rig.Files{"calls": ""}.Write(log))
