@@ -76,6 +76,7 @@ func runIsolated() error {
 
 // outerWorld is all that the tests see of the machine. Their own worlds take
 // their tools from it, so the only CLIs to be found are the pinned ones.
+// Its git-dex comes from install.sh.
 func outerWorld(dir string) (*rig.World, error) {
 	world, err := rig.NewWorld(dir, append([]string{"go", "ip", "unshare"}, cliTools...)...)
 	if err != nil {
@@ -100,7 +101,10 @@ func outerWorld(dir string) (*rig.World, error) {
 	}
 	world.Setenv("XDG_CACHE_HOME", caches) // Where worlds keep their shared Go cache.
 	world.Setenv(isolatedVar, "1")
-	_, err = rig.Build(world.Bin)
+	install, err := world.Installer("PREFIX=" + filepath.Dir(world.Bin))
+	if err == nil {
+		_, err = rig.Output(install)
+	}
 	return world, err
 }
 
