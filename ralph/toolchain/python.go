@@ -34,8 +34,8 @@ func (p *Profile) addPython(dir folder, installs bool) {
 		tools = append(tools, "pytest")
 	}
 	if dir.has("mypy.ini", ".mypy.ini") || strings.Contains(declared, "mypy") {
+		// Its cache is not kept: it trusts a file of the same size and second, and so can pass a broken commit.
 		tools = append(tools, "mypy")
-		p.Caches = append(p.Caches, ".mypy_cache")
 	}
 
 	runner := ""
