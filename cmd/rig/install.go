@@ -1,21 +1,29 @@
 package rig
 
 import (
+	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
+// GoCaches returns the KEY=VALUE pairs with which a world builds this module from
+// the real machine's caches: quickly, and with no network.
+func GoCaches() ([]string, error) {
+	settings, err := Output(exec.Command("go", "env", "GOCACHE", "GOMODCACHE"))
+	build, modules, _ := strings.Cut(settings, "\n")
+	shared, failure := os.UserCacheDir()
+	return []string{"GOCACHE=" + build, "GOMODCACHE=" + modules, "XDG_CACHE_HOME=" + shared}, errors.Join(err, failure)
+}
+
 // Installer prepares install.sh to run in the home of a world that has go, with
-// further KEY=VALUE pairs. It builds from the real machine's Go caches, and so
-// needs no network. The working directory must be inside the module.
+// further KEY=VALUE pairs. The working directory must be inside the module.
 func (w *World) Installer(env ...string) (*exec.Cmd, error) {
-	settings, err := Output(exec.Command("go", "env", "GOMOD", "GOCACHE", "GOMODCACHE"))
-	if err != nil {
-		return nil, err
-	}
-	values := strings.Split(settings, "\n")
-	install := w.Command(w.Home, filepath.Join(filepath.Dir(values[0]), "install.sh"))
-	install.Env = append(append(install.Env, "GOCACHE="+values[1], "GOMODCACHE="+values[2]), env...)
-	return install, nil
+	manifest, err := Output(exec.Command("go", "env", "GOMOD"))
+	caches, failure := GoCaches()
+	install := w.Command(w.Home, filepath.Join(filepath.Dir(manifest), "install.sh"))
+	install.Env = slices.Concat(install.Env, caches, env)
+	return install, errors.Join(err, failure)
 }

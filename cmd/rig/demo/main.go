@@ -41,7 +41,8 @@ func run() error {
 		{"git", "config", "dex.agent.scripted.command", "scripted-agent"},
 		{"git", "config", "dex.cli", "scripted"},
 		{"git", "dex", "-y", scenario.Request},
-		{"git", "--no-pager", "log", "--stat"},
+		{"git", "--no-pager", "log", "--stat", "main.."},
+		{"git", "--no-pager", "log", "--oneline", "dex/ledger"},
 	} {
 		fmt.Println("\n$", shellquote.Join(argv...))
 		cmd := world.Command(repo, argv...)
@@ -56,6 +57,10 @@ func run() error {
 func newWorld() (*rig.World, error) {
 	dir, err := os.MkdirTemp("", "git-dex-demo-")
 	if err != nil {
+		return nil, err
+	}
+	// The scripted agent needs sh and the POSIX tools, even if PATH names only Go and git.
+	if err := os.Setenv("PATH", os.Getenv("PATH")+":/usr/bin:/bin"); err != nil {
 		return nil, err
 	}
 	world, err := rig.NewWorldWithoutBubblewrap(dir, "go")
