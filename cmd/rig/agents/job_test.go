@@ -38,7 +38,12 @@ func TestWholeJob(t *testing.T) {
 			wantAll(t, "the commit of task "+task, git("log", "-1", "--format=%(trailers)", "--grep=^Dex-Task: "+task), "Dex-Plan: ", "Dex-Agent: "+name)
 		}
 		wantAll(t, "the repaired commit", git("log", "-1", "--patch", "--grep=^Dex-Task: 2"), "strings.ToLower")
-		wantAll(t, "the ledger", git("log", "--patch", "dex/ledger"), scenario.Request, "Task 3: Label a text", "Label panics on an empty text")
+		wantAll(t, "the fix", git("log", "-1", "--patch"), "Dex-Fixes: ", "Dex-Agent: "+name, "+	if Count(text) == 0")
+		if count := git("rev-list", "--count", "main..HEAD"); count != "4" {
+			t.Errorf("three groups and a fix made %s commits", count)
+		}
+		wantAll(t, "the ledger", git("log", "--patch", "dex/ledger"),
+			scenario.Request, "Task 3: Label a text", "Label panics on an empty text", `"status": "fixed"`)
 
 		tests, err := rig.Output(world.Command(repo, "go", "test", "-v", "./..."))
 		must(t, err)
