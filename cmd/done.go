@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"git-dex/cmd/job"
@@ -29,7 +30,11 @@ func (a *app) doneCommand() *cobra.Command {
 				return gitx.Usagef("the plan %s is not approved here; approve it with `git dex run %s`", choice.Name, choice.Name)
 			}
 			built, err := e.MarkDone(ctx, ralph.RunRequest{Plan: choice, Branch: branch, Lenient: a.leniency(allowFailing, true)}, args[0])
-			summary := job.Summary{Problems: built.Problems, Next: "git dex run " + choice.Name}
+			next := []string{"git", "dex", "run", choice.Name}
+			if branch != "" {
+				next = append(next, "--branch", branch)
+			}
+			summary := job.Summary{Problems: built.Problems, Next: shellquote.Join(next...)}
 			err = job.Conclude(ctx, e, &summary, err)
 			return a.report(summary, err)
 		}),

@@ -12,6 +12,7 @@ import (
 
 // baseline is the verdict of the shared checks on the commit that work started from.
 type baseline struct {
+	tree  string
 	known chan struct{}
 	// err, once known, keeps everything from landing.
 	err error
@@ -27,10 +28,12 @@ type Leniency func(ctx context.Context, failure *Rejection) bool
 // checkStart runs the shared checks in the background, beside the first agents.
 func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
 	e, b := l.engine, l.baseline
+	b.tree = start.Tree
 	e.background.Go(func() {
 		defer close(b.known)
 		results, err := e.checks.Run(e.lifetime, check.Request{Commit: start, Branch: l.branch, Commands: l.shared})
 		if failed := check.Failed(results); err == nil && len(failed) > 0 {
+			e.checks.Announce("", failed...)
 			rejection := rejectionOf(failed)
 			if lenient(e.lifetime, rejection) {
 				b.mu.Lock()
@@ -60,6 +63,12 @@ func (b *baseline) wait(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// awaitFailing is stillFailing, once the verdict is known.
+func (b *baseline) awaitFailing(ctx context.Context) ([]string, error) {
+	err := b.wait(ctx)
+	return b.stillFailing(), err
 }
 
 func (b *baseline) stillFailing() []string {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"git-dex/gitx"
 	"git-dex/gitx/ledger"
 	"git-dex/ralph/agent"
@@ -54,6 +56,7 @@ func (r *run) conclude(ctx context.Context, job *Job, group plan.Group, commit g
 	problem := ProblemOf("Task "+group.ID, err)
 	_, obstructed := errors.AsType[*gitx.ObstructedError](err)
 	_, blocked := errors.AsType[*BlockedError](err)
+	_, rejected := errors.AsType[*Rejection](err)
 	advice := ""
 	switch {
 	case ctx.Err() != nil || r.lander.isHalt(err):
@@ -65,9 +68,11 @@ func (r *run) conclude(ctx context.Context, job *Job, group plan.Group, commit g
 		advice = ". Commit or stash what is in the way; the next run lands the work with no agent call"
 	case blocked:
 		end.status.State = event.Blocked
-		advice = fmt.Sprintf(". If you do it yourself, commit and run `git dex done %s`", group.ID)
+		advice = fmt.Sprintf(". If you do it yourself, commit and run `%s`", r.doneCommand(group))
 	case errors.Is(err, ErrNothingChanged):
-		advice = fmt.Sprintf(", in %d attempts. If it is done already, run `git dex done %s`", maxAttempts, group.ID)
+		advice = fmt.Sprintf(", in %d attempts. If it is done already, run `%s`", maxAttempts, r.doneCommand(group))
+	case rejected && job.Repairs > 0:
+		end.status.State, advice = event.Failed, ", and no repair helped"
 	default:
 		end.status.State = event.Failed
 	}
@@ -77,8 +82,21 @@ func (r *run) conclude(ctx context.Context, job *Job, group plan.Group, commit g
 		}
 		end.problems, end.status.Reason = []Problem{problem}, shareable(err)
 	}
-	r.announce(end.status, end.status.Reason)
+	why := end.status.Reason
+	if rejected && !end.halts {
+		why = "not landed" // The failure has just been announced.
+	}
+	r.announce(end.status, why)
 	return end
+}
+
+// doneCommand marks the group as done, whatever other plans are made in the meantime.
+func (r *run) doneCommand(group plan.Group) string {
+	words := []string{"git", "dex", "done", group.ID, "--plan", r.plan.Name}
+	if r.target.named {
+		words = append(words, "--branch", r.target.branch)
+	}
+	return shellquote.Join(words...)
 }
 
 // writeDown puts an outcome on the ledger. The branch is the truth, so a failure here fails no group.

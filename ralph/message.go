@@ -78,11 +78,18 @@ func agentMessage(message string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(prompt.Clip(message, 16<<10)) {
 		line = strings.TrimRightFunc(printable(line), unicode.IsSpace)
-		if name, _, found := strings.Cut(strings.TrimSpace(line), ":"); !found || !strings.HasPrefix(strings.ToLower(name), "dex-") {
+		if name, _, found := strings.Cut(line, ":"); !found || !isOwnTrailer(strings.TrimSpace(name)) {
 			kept.WriteString(line + "\n")
 		}
 	}
 	return strings.TrimSpace(kept.String())
+}
+
+// isOwnTrailer ignores case where git would, but spares a subject such as "dex-core: add a pool".
+func isOwnTrailer(name string) bool {
+	return strings.HasPrefix(name, "Dex-") || slices.ContainsFunc(
+		[]string{PlanTrailer, TaskTrailer, AgentTrailer, KeyTrailer, NoChangeTrailer, FixTrailer},
+		func(own string) bool { return strings.EqualFold(name, own) })
 }
 
 func printable(text string) string {

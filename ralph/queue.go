@@ -123,6 +123,7 @@ func (l *Lander) tryLanding(ctx context.Context, job *Job, work gitx.Commit) (gi
 		return gitx.Commit{}, err
 	}
 	job.Results = results
+	l.engine.checks.Announce(job.Task, check.Failed(results)...)
 	if failed := l.baseline.gating(results, job.Checks); len(failed) > 0 {
 		return gitx.Commit{}, &failedChecks{rejectionOf(failed), entry.tree, entry.onto}
 	}
@@ -192,9 +193,15 @@ func (l *Lander) check(ctx context.Context, job *Job, commit gitx.Commit) ([]che
 	if err != nil {
 		return nil, err
 	}
+	// The starting commit's checks are already at work on this tree.
+	if commit.Tree == l.baseline.tree {
+		if err := l.baseline.wait(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return l.engine.checks.Run(ctx, check.Request{
 		Commit: commit, Branch: l.branch, Task: job.Task,
-		Commands: distinct(l.shared, implied, job.Checks), Tolerated: l.baseline.stillFailing(),
+		Commands: distinct(l.shared, implied, job.Checks), Tolerated: l.baseline.awaitFailing,
 	})
 }
 

@@ -16,7 +16,9 @@ type target struct {
 	tip, existing string
 	// switches is set if the checkout is to move to the branch.
 	switches bool
-	trunk    gitx.Trunk
+	// named is set if the user asked for this branch.
+	named bool
+	trunk gitx.Trunk
 	progress
 }
 
@@ -28,7 +30,7 @@ func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (t targ
 	if t.trunk, err = e.Repo.Trunk(ctx); err != nil {
 		return t, err
 	}
-	if t.branch = branch; branch != "" {
+	if t.branch, t.named = branch, branch != ""; t.named {
 		err = e.Repo.CheckBranchName(ctx, branch)
 	} else if t.branch, err = e.Repo.CurrentBranch(ctx); t.branch == "" || t.branch == t.trunk.Branch {
 		t.branch, t.switches = planBranch(s.Name), true

@@ -121,7 +121,7 @@ func (l *Lander) collect(ctx context.Context, job *Job, w *workspace.Workspace, 
 		if err != nil {
 			return Draft{}, err
 		}
-		if forbidden := forbiddenPaths(job, w, draft.Changes); len(forbidden) > 0 {
+		if forbidden := distinct(forbiddenPaths(job, w, draft.Changes), l.strayPrograms(draft)); len(forbidden) > 0 {
 			dropped = forbidden
 			continue
 		}
@@ -158,6 +158,29 @@ func forbiddenPaths(job *Job, w *workspace.Workspace, changes []gitx.Change) []s
 		top, _, _ := strings.Cut(path, "/")
 		if strings.EqualFold(top, config.Dir) || path == workspace.IncludeFile || slices.Contains(job.Frozen, path) || !change.Old.Exists() && w.IsForeign(path) {
 			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// programMagic starts the executables of Linux, macOS and Windows.
+var programMagic = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "MZ\x90\x00"}
+
+// strayPrograms lists new compiled programs that the agent did not commit, such as the one that `go build` leaves.
+func (l *Lander) strayPrograms(draft Draft) []string {
+	repo := l.engine.Repo
+	var paths []string
+	for _, change := range draft.Changes {
+		file := change.New
+		if change.Old.Exists() || file.Mode != "100755" {
+			continue
+		}
+		committed := slices.ContainsFunc(draft.Commits, func(commit gitx.Commit) bool {
+			_, err := repo.Stat(commit.Tree + ":" + file.Path)
+			return err == nil
+		})
+		if start, _ := repo.Read(file.Blob, 4); !committed && slices.Contains(programMagic, string(start.Content)) {
+			paths = append(paths, file.Path)
 		}
 	}
 	return paths

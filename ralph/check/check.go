@@ -56,17 +56,23 @@ type Request struct {
 	Branch   string
 	Task     string
 	Commands []string
-	// Tolerated lists commands that are known to fail, whose failure earns no second try.
-	Tolerated []string
+	// Tolerated, if set, is asked after a failure for the commands that are known to fail,
+	// which earn no second try. Its error ends the request.
+	Tolerated func(context.Context) ([]string, error)
 }
 
 // Run returns a result for each command, after one for set-up if that failed.
+// It announces passes only: the caller knows when a failure is final.
 func (r *Runner) Run(ctx context.Context, request Request) ([]Result, error) {
 	if !slices.ContainsFunc(request.Commands, func(command string) bool { return !r.remembers(request, command) }) {
 		return r.runIn(ctx, nil, request, true)
 	}
 	results, overlapped, err := r.attempt(ctx, request, r.serial.Load(), true)
-	failed := func(result Result) bool { return !result.Passed && !slices.Contains(request.Tolerated, result.Command) }
+	var tolerated []string
+	if err == nil && len(Failed(results)) > 0 && request.Tolerated != nil {
+		tolerated, err = request.Tolerated(ctx)
+	}
+	failed := func(result Result) bool { return !result.Passed && !slices.Contains(tolerated, result.Command) }
 	firstFailure := slices.IndexFunc(results, failed)
 	if err != nil || firstFailure < 0 {
 		return results, err
@@ -81,6 +87,13 @@ func (r *Runner) Run(ctx context.Context, request Request) ([]Result, error) {
 		r.pool.Emit.Notef("A check failed beside others and passed alone, so checks now run one at a time")
 	}
 	return results, err
+}
+
+// Announce reports results as events.
+func (r *Runner) Announce(task string, results ...Result) {
+	for _, result := range results {
+		r.pool.Emit(event.Event{Kind: event.CheckFinished, Task: task, Check: &result.Check})
+	}
 }
 
 func (r *Runner) attempt(ctx context.Context, request Request, alone, recall bool) (results []Result, overlapped bool, err error) {
@@ -120,7 +133,9 @@ func (r *Runner) runIn(ctx context.Context, w *workspace.Workspace, request Requ
 		} else if err := r.execute(ctx, w, request, &result); err != nil {
 			return nil, err
 		}
-		r.pool.Emit(event.Event{Kind: event.CheckFinished, Task: request.Task, Check: new(result.Check)})
+		if result.Passed {
+			r.Announce(request.Task, result)
+		}
 		results = append(results, result)
 	}
 	return results, nil

@@ -81,7 +81,8 @@ func (d *Detector) detectIn(tree string) (Profile, []gitx.TreeEntry, error) {
 	var profile Profile
 	dir := folder{d.Repo, entries}
 	// Go and Cargo fetch what they need as they build, so they have no set-up.
-	if dir.has("go.mod") {
+	// `go vet` and `go test` fail in a module that has no package yet.
+	if dir.has("go.mod") && dir.hasAnywhere("*.go") {
 		profile.Checks = append(profile.Checks, "go vet ./...", "go build ./...", "go test ./...")
 	}
 	if dir.has("Cargo.toml") {
@@ -151,6 +152,12 @@ func (f folder) has(patterns ...string) bool {
 	return found
 }
 
+func (f folder) hasAnywhere(pattern string) bool {
+	return f.has(pattern) || slices.ContainsFunc(f.entries, func(entry gitx.TreeEntry) bool {
+		return entry.IsDir() && entry.Name[0] != '.' && f.open(entry).hasAnywhere(pattern)
+	})
+}
+
 // read returns "" for a file that is missing.
 func (f folder) read(name string) string {
 	entry, _ := f.find(name)
@@ -164,6 +171,10 @@ func (f folder) sub(name string) folder {
 	if !found {
 		return folder{repo: f.repo}
 	}
+	return f.open(entry)
+}
+
+func (f folder) open(entry gitx.TreeEntry) folder {
 	entries, _ := f.repo.ListTree(entry.ID, "")
 	return folder{f.repo, entries}
 }
