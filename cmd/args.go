@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"git-dex/gitx"
 )
 
-// withLongFlags turns -name into --name for every long flag, since pflag would read -base-ref as -b ase-ref.
+// withLongFlags turns -name into --name, since pflag would read -base-ref as -b ase-ref.
+// It does the same for the dashes that a word processor makes of two hyphens.
 func withLongFlags(root *cobra.Command, args []string) []string {
-	long, short := map[string]*pflag.Flag{"help": {NoOptDefVal: "true"}, "version": {NoOptDefVal: "true"}}, map[string]*pflag.Flag{}
+	noValue := &pflag.Flag{NoOptDefVal: "true"}
+	long := map[string]*pflag.Flag{"help": noValue, "version": noValue}
+	short := map[string]*pflag.Flag{"-h": noValue, "-v": noValue}
 	for _, command := range allCommands(root) {
 		for _, flags := range []*pflag.FlagSet{command.Flags(), command.PersistentFlags()} {
 			flags.VisitAll(func(flag *pflag.Flag) { long[flag.Name], short["-"+flag.Shorthand] = flag, flag })
@@ -20,15 +21,16 @@ func withLongFlags(root *cobra.Command, args []string) []string {
 	}
 	args = slices.Clone(args)
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		if len(args[i]) < 2 || args[i][0] != '-' {
+		word := strings.TrimLeft(args[i], "-–—")
+		if word == args[i] || word == "" {
 			continue
 		}
-		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
-		flag := short[args[i]]
-		if flag == nil {
-			if flag = long[name]; flag != nil && args[i][1] != '-' {
-				args[i] = "-" + args[i]
-			}
+		name, _, hasValue := strings.Cut(word, "=")
+		flag := short["-"+name]
+		if flag != nil {
+			args[i] = "-" + word
+		} else if flag = long[name]; flag != nil || args[i][0] == '-' && isWord(name) {
+			args[i] = "--" + word
 		}
 		if flag != nil && flag.NoOptDefVal == "" && !hasValue {
 			i++ // The next word is its value, whatever it looks like.
@@ -37,27 +39,15 @@ func withLongFlags(root *cobra.Command, args []string) []string {
 	return args
 }
 
+// isWord tells a mistyped long flag from a short one with its value, such as -b3.
+func isWord(name string) bool {
+	return len(name) > 2 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz-") == ""
+}
+
 func allCommands(command *cobra.Command) []*cobra.Command {
 	all := []*cobra.Command{command}
 	for _, sub := range command.Commands() {
 		all = append(all, allCommands(sub)...)
 	}
 	return all
-}
-
-// refuseTypo keeps a mistyped command from being sent to an agent as a request.
-func refuseTypo(root *cobra.Command, args []string) error {
-	if len(args) == 0 || root.ArgsLenAtDash() == 0 {
-		return nil
-	}
-	word := args[0]
-	// In an unquoted sentence, a short first word is near some command by chance.
-	if word == "-" || word == "" || strings.ContainsAny(word, " \t\n") || len(args) > 2 && len(word) < 5 {
-		return nil
-	}
-	if suggestions := root.SuggestionsFor(word); len(suggestions) > 0 {
-		return gitx.Usagef("%q is not a command; did you mean `git dex %s`? If it is a request, put -- before it",
-			word, strings.Join(suggestions, "` or `git dex "))
-	}
-	return nil
 }

@@ -51,7 +51,7 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func examinations() []examination {
 	return []examination{
-		{"git", examineGit},
+		{"git", func(ctx context.Context, e *ralph.Engine) (string, error) { return e.Repo.Version(ctx) }},
 		{"identity", func(ctx context.Context, e *ralph.Engine) (string, error) {
 			return "git knows who commits", e.Repo.CheckIdentity(ctx)
 		}},
@@ -70,15 +70,6 @@ func examinations() []examination {
 			return "readable, with " + ui.Count(len(names), "plan"), err
 		}},
 	}
-}
-
-func examineGit(ctx context.Context, e *ralph.Engine) (string, error) {
-	installed, err := e.Repo.Version(ctx)
-	var major, minor int
-	if _, _ = fmt.Sscanf(installed, "%d.%d", &major, &minor); err == nil && major*1000+minor < 2039 {
-		err = fmt.Errorf("git %s is too old; install 2.39 or later", installed)
-	}
-	return installed, err
 }
 
 func examineAgents(_ context.Context, e *ralph.Engine) (string, error) {

@@ -39,7 +39,7 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result := initResult{File: config.Dir + "/config", Hint: workspace.IncludeHint(ctx, e.Repo)}
+			result := initResult{File: config.TeamFile, Hint: workspace.IncludeHint(ctx, e.Repo)}
 			if result.Checks, err = e.SharedChecks(head, nil); err != nil {
 				return err
 			}
@@ -78,7 +78,7 @@ func teamConfig(checks []string, profile toolchain.Profile) string {
 		return text.String()
 	}
 	return `# The team's settings for git dex, in git-config syntax. Your own git config and
-# flags win over this file. Quote a value that holds ; or #.
+# flags win over this file. Quote a value that holds ; or #, and write \" for a quote in it.
 [dex]
 	# Every commit must pass each of these. With none, they are detected.
 ` + lines("check = ", checks, "make test") + `

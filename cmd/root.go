@@ -60,6 +60,7 @@ input; 3 incomplete; 130 interrupted.`,
 			})(command, args)
 		},
 	}
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetVersionTemplate("git-dex {{.Version}}\n")
 	root.PersistentFlags().BoolVar(&a.output.JSON, "json", false, "print the result as one JSON document")
 	root.PersistentFlags().BoolVar(&a.output.Events, "events", false, "print each event as one line of JSON")
@@ -92,6 +93,9 @@ func (a *app) wholeJob(ctx context.Context, e *ralph.Engine, flags rootFlags, ar
 	if spec.Plan = flags.file; flags.file != "" {
 		if len(args) > 0 {
 			return gitx.Usagef("give either a request or --plan, not both")
+		}
+		if flags.plan.amend || flags.plan.name != "" {
+			return gitx.Usagef("--amend and --name are for a request, and --plan runs a file as it is; leave one of them out")
 		}
 		if flags.plan.dryRun {
 			return a.show(ctx, e, flags.file, flags.run.branch)

@@ -79,6 +79,9 @@ func (r *Repo) lookUp(name string, limit int64) (Object, error) {
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		// git dies on some names, such as the upstream of a branch that has none.
 		o.stopLocked()
+		if _, tooOld := r.Version(context.Background()); tooOld != nil {
+			return Object{}, tooOld
+		}
 		return Object{}, fmt.Errorf("git cannot read %q: %w", name, err)
 	}
 	return object, err

@@ -3,6 +3,7 @@ package gitx
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,12 +59,11 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 			r.Env = append(r.Env, pair)
 		}
 	}
-	out, err := r.exec(ctx, invocation{dir: dir, env: inherited, args: []string{
+	out, err := r.exec(ctx, invocation{dir: dir, env: append(inherited, "LC_ALL=C"), args: []string{
 		"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format",
 	}})
 	if failure, ok := errors.AsType[*Error](err); ok {
-		return nil, Usagef("not in a git repository's checkout (%s); cd into one, or start one with `git init`",
-			strings.TrimPrefix(failure.Stderr, "fatal: "))
+		return nil, notACheckout(failure.Stderr)
 	} else if err != nil {
 		return nil, err
 	}
@@ -80,13 +80,29 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return r, err
 }
 
+func notACheckout(complaint string) error {
+	switch {
+	case strings.Contains(complaint, "not a git repository (or any"):
+		return Usagef("this is not a git repository; cd into one, or start one with `git init`")
+	case strings.Contains(complaint, "must be run in a work tree"):
+		return Usagef("this is a bare repository or a .git directory; cd into a checkout, or make one with `git worktree add DIR`")
+	}
+	// Git's own advice, such as for a repository that another user owns, is the right one.
+	return Usagef("git cannot open this repository: %s", strings.ReplaceAll(strings.TrimPrefix(complaint, "fatal: "), "\n", "\n  "))
+}
+
 // Close ends the process that reads objects.
 func (r *Repo) Close() { r.objects.stop() }
 
-// Version is git's version, such as "2.39.5".
+// Version is git's version, such as "2.39.5". One that is too old is also an error.
 func (r *Repo) Version(ctx context.Context) (string, error) {
 	out, err := r.git(ctx, "version")
-	return strings.TrimPrefix(out, "git version "), err
+	version := strings.TrimPrefix(out, "git version ")
+	var major, minor int
+	if _, _ = fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && major*1000+minor < 2039 {
+		err = Usagef("git %s is too old; install 2.39 or later", version)
+	}
+	return version, err
 }
 
 // Identity is who commits.
@@ -94,7 +110,8 @@ type Identity struct{ Name, Email string }
 
 // CheckIdentity refuses a committer that git would only guess.
 func (r *Repo) CheckIdentity(ctx context.Context) error {
-	_, err := r.git(ctx, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
+	// An address in EMAIL is no guess, though useConfigOnly would refuse it.
+	_, err := r.git(ctx, "-c", fmt.Sprintf("user.useConfigOnly=%t", os.Getenv("EMAIL") == ""), "var", "GIT_COMMITTER_IDENT")
 	if exitedWith(err, 128) {
 		return Usagef("git has no identity to commit with; run `git config --global user.name \"Your Name\"` and `git config --global user.email you@example.com`")
 	}

@@ -3,10 +3,8 @@ package config
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
+	"strings"
 	"time"
 
 	"git-dex/gitx"
@@ -61,6 +59,9 @@ func Load(ctx context.Context, repo *gitx.Repo, flags []Flag) (*Settings, error)
 		return nil, err
 	}
 	for _, flag := range flags {
+		if strings.TrimSpace(flag.Value) == "" {
+			return nil, gitx.Usagef("--%s is empty; give it a value, or leave it out", flag.Name)
+		}
 		key, name, _ := lookUp(flag.Key)
 		s.BaseRefGiven = s.BaseRefGiven || flag.Key == "dex.baseRef"
 		if err := key.set(s, name, flag.Value); err != nil {
@@ -68,20 +69,6 @@ func Load(ctx context.Context, repo *gitx.Repo, flags []Flag) (*Settings, error)
 		}
 	}
 	return s, nil
-}
-
-func teamConfig(ctx context.Context, repo *gitx.Repo) (gitx.Config, error) {
-	text, err := ReadCheckoutFile(repo, filepath.Join(Dir, "config"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	config, err := repo.ParseConfig(ctx, text)
-	if failure, ok := errors.AsType[*gitx.Error](err); ok {
-		return nil, gitx.Usagef(".dex/config is not in git-config syntax (%s); mend that line: keys go under [dex], and a backslash is written twice", failure.Stderr)
-	}
-	return config, err
 }
 
 // applyFile applies one source. Its lists replace those of earlier sources.
@@ -93,20 +80,23 @@ func (s *Settings) applyFile(config gitx.Config, team bool) error {
 		}
 		where, remedy := "git config", fmt.Sprintf("remove it with `git config --unset-all %s` (add --global if it is there)", setting.Key)
 		if team {
-			where, remedy = ".dex/config", "edit that file"
+			where, remedy = TeamFile, "edit that file"
 		}
 		key, name, known := lookUp(setting.Key)
-		if !known {
+		if !known && !isOurs(setting.Key) {
+			return gitx.Usagef("%s has %s outside the section [dex]; move it under that line, or remove it", where, setting.Key)
+		} else if !known {
 			return gitx.Usagef("%s has the unknown setting %s%s; %s", where, setting.Key, suggestion(setting.Key), remedy)
 		}
+		spelled := strings.Replace(key.name, "*", name, 1)
 		if team && key.personal {
-			return gitx.Usagef(".dex/config may not set %s, since anyone who can commit could; remove it there and run `git config %s VALUE`", setting.Key, setting.Key)
+			return gitx.Usagef(".dex/config may not set %s, since anyone who can commit could; remove it there and run `git config %s VALUE`", spelled, spelled)
 		}
 		if key.list != nil && !replaced[key.name] {
 			*key.list(s), replaced[key.name] = []string{}, true
 		}
 		if err := key.set(s, name, setting.Value); err != nil {
-			return gitx.Usagef("%s in %s is %q, but %w; %s", setting.Key, where, setting.Value, err, remedy)
+			return gitx.Usagef("%s in %s is %q, but %w; %s", spelled, where, setting.Value, err, remedy)
 		}
 	}
 	return nil

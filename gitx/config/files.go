@@ -44,5 +44,10 @@ func ReadCheckoutFile(repo *gitx.Repo, path string) (string, error) {
 		return "", gitx.Usagef("cannot read %s (%w); make it a plain file in the checkout", path, err)
 	}
 	defer file.Close()
-	return ReadText(file, path)
+	text, err := ReadText(file, path)
+	if err == nil && strings.ContainsAny(text, "\x00\uFFFD") {
+		line := strings.Count(text[:strings.IndexAny(text, "\x00\uFFFD")], "\n") + 1
+		return "", gitx.Usagef("line %d of %s is not UTF-8 text; save the file as UTF-8", line, path)
+	}
+	return text, err
 }

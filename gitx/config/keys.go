@@ -143,7 +143,7 @@ func duration(field func(*Settings) *time.Duration) parser {
 
 func parseMaxCost(s *Settings, _, value string) error {
 	cost, err := strconv.ParseFloat(strings.TrimPrefix(value, "$"), 64)
-	if err != nil || !(cost > 0) {
+	if err != nil || !(cost > 0) || math.IsInf(cost, 0) {
 		return errors.New("it must be an amount of US dollars, such as 5 or 2.50")
 	}
 	s.MaxCost = cost

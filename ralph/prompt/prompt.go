@@ -46,11 +46,19 @@ func ReadFolder(repo *gitx.Repo, folder string) (map[string]string, error) {
 	entries, _ := os.ReadDir(filepath.Join(repo.Root, config.Dir, folder))
 	for _, entry := range entries {
 		// Notepad adds .txt to whatever it saves.
-		name, isMarkdown := strings.CutSuffix(strings.TrimSuffix(strings.ToLower(entry.Name()), ".txt"), ".md")
-		if !isMarkdown || name == "readme" || entry.Name()[0] == '.' {
+		file := strings.TrimSuffix(strings.ToLower(entry.Name()), ".txt")
+		extension := filepath.Ext(file)
+		name := strings.TrimSuffix(file, extension)
+		if !slices.Contains([]string{".md", ".markdown", ""}, extension) || name == "readme" || entry.Name()[0] == '.' || entry.IsDir() {
 			continue
 		}
 		path := filepath.Join(config.Dir, folder, entry.Name())
+		if extension == "" {
+			return nil, gitx.Usagef("%s is not read; rename it to %s.md, or move it away", path, name)
+		}
+		if _, taken := texts[name]; taken {
+			return nil, gitx.Usagef("%s is the second file for %s in that folder; delete one", path, name)
+		}
 		text, err := config.ReadCheckoutFile(repo, path)
 		if err != nil {
 			return nil, err
