@@ -111,7 +111,9 @@ func (l *Lander) collect(ctx context.Context, job *Job, w *workspace.Workspace, 
 	var dropped []string
 	for range 2 {
 		snapshot, err := w.Git().Snapshot(ctx, base, dropped)
-		if err != nil {
+		if _, refused := errors.AsType[*gitx.Error](err); refused && !isDiskFull(err) {
+			return Draft{}, fmt.Errorf("%w: it left files that git cannot commit (%s)", errUnusable, oneLine(err.Error(), 300))
+		} else if err != nil {
 			return Draft{}, err
 		}
 		if len(snapshot.DirtySubmodules) > 0 {
