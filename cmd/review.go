@@ -44,7 +44,13 @@ call, and a further change is reviewed as a difference. Branches need not be che
 				if err != nil {
 					return err
 				}
-				ranges = append(ranges, at)
+				request.Range = at
+				if err := request.Check(); err != nil {
+					return err
+				}
+				if !slices.Contains(ranges, at) {
+					ranges = append(ranges, at)
+				}
 			}
 			reviews, err := job.Review(ctx, e, request, ranges)
 			if err != nil {

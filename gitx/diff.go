@@ -151,7 +151,7 @@ func (r *Repo) isText(change Change) bool {
 // DiffBlobs returns the lines that differ between two blobs.
 func (r *Repo) DiffBlobs(ctx context.Context, from, to string) (Patch, error) {
 	out, err := r.git(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--text",
-		"--src-prefix=a/", "--dst-prefix=b/", "-U3", from, to)
+		"--src-prefix=a/", "--dst-prefix=b/", "--inter-hunk-context=0", "--diff-algorithm=myers", "-U3", from, to)
 	if err != nil || out == "" {
 		return Patch{}, err
 	}

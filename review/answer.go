@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"git-dex/ralph/agent"
 	"git-dex/ralph/prompt"
@@ -39,17 +39,31 @@ func (l loose) number() int {
 	return int(n)
 }
 
-type reportedFinding struct {
-	Severity, Priority, Level    loose
-	File, Path, Filename         loose
-	Location, Line, Lines        loose
-	Title, Summary, Issue        loose
-	Detail, Details, Description loose
-	Message                      loose
+// fields is a JSON object whose keys may be spelt in any way: file_path, filePath and "File Path" are all filepath.
+type fields map[string]loose
+
+func (f *fields) UnmarshalJSON(raw []byte) error {
+	var written map[string]loose
+	err := json.Unmarshal(raw, &written)
+	*f = fields{}
+	for _, key := range slices.Sorted(maps.Keys(written)) {
+		name := strings.Join(words(key), "")
+		(*f)[name] = cmp.Or((*f)[name], written[key])
+	}
+	return err
+}
+
+// first returns the value of the first of the keys that has one.
+func (f fields) first(keys ...string) (value loose) {
+	for _, key := range keys {
+		value = cmp.Or(value, f[key])
+	}
+	return value
 }
 
 // readFindings reads a reviewer's answer. Every report in it counts, so that a clean one cannot cancel another.
 func readFindings(answer string) ([]Finding, error) {
+	answer = withoutEcho(answer)
 	objects := agent.JSONObjects(answer, "findings")
 	if len(objects) == 0 {
 		return nil, errors.New("it holds no JSON object with the keys complete and findings")
@@ -58,7 +72,7 @@ func readFindings(answer string) ([]Finding, error) {
 	for i, object := range objects {
 		var report struct {
 			Complete loose
-			Findings []reportedFinding
+			Findings []fields
 		}
 		if err := json.Unmarshal(object, &report); err != nil {
 			return nil, errors.New("its findings are not a list of objects")
@@ -75,32 +89,58 @@ func readFindings(answer string) ([]Finding, error) {
 			findings = append(findings, finding)
 		}
 	}
+	if err := contradiction(answer, findings); err != nil {
+		return nil, err
+	}
 	return findings, nil
 }
 
-func (r reportedFinding) finding() Finding {
-	detail := prompt.Clip(string(cmp.Or(r.Detail, r.Details, r.Description, r.Message)), 4000)
-	title, _, _ := strings.Cut(cmp.Or(string(cmp.Or(r.Title, r.Summary, r.Issue)), detail), "\n")
-	file, line := strings.Trim(string(cmp.Or(r.File, r.Path, r.Filename, r.Location)), "`'\"*"), cmp.Or(r.Line, r.Lines).number()
-	// The line may hang on the path, as in pool.go:12 or pool.go#L12.
-	for i := 1; i < len(file)-1; i++ {
-		if rest := strings.TrimPrefix(file[i+1:], "L"); (file[i] == ':' || file[i] == '#') && rest != "" && unicode.IsDigit(rune(rest[0])) {
-			file, line = file[:i], cmp.Or(line, loose(rest).number())
-		}
+func (f fields) finding() Finding {
+	detail := string(f.first("detail", "details", "description", "message", "body", "explanation", "comment"))
+	title, _, _ := strings.Cut(cmp.Or(string(f.first("title", "summary", "issue", "problem")), detail), "\n")
+	if advice := f.first("fix", "suggestion", "suggestedfix", "recommendation"); advice != "" {
+		detail = strings.TrimSpace(detail + "\n" + string(advice))
 	}
+	file, line := f.place()
 	return Finding{
-		Severity: severityOf(cmp.Or(r.Severity, r.Priority, r.Level)), File: file, Line: line,
-		Title: strings.ToValidUTF8(title[:min(len(title), 300)], ""), Detail: detail, Status: Open,
+		Severity: severityOf(f.first("severity", "priority", "level")), File: file, Line: line,
+		Title: strings.ToValidUTF8(strings.TrimSpace(title[:min(len(title), 300)]), ""), Detail: prompt.Clip(detail, 4000), Status: Open,
 	}
 }
 
-// severityOf takes a word that it does not know as major: doubt never resolves to clean.
+func (f fields) place() (file string, line int) {
+	location := f["location"]
+	if nested := (fields{}); json.Unmarshal([]byte(location), &nested) == nil {
+		maps.Copy(f, nested)
+		location = ""
+	}
+	file, lineOnFile := splitPlace(f.first("file", "path", "filename", "filepath"))
+	located, lineOnLocation := splitPlace(location)
+	return cmp.Or(file, located), cmp.Or(f.first("line", "lines", "linenumber", "startline", "linestart", "linerange").number(), lineOnFile, lineOnLocation)
+}
+
+var trailingLine = pattern(`(?i)(?:[:#]L?|,? \(?lines? )(\d+)(?:[-–:,] ?L?\d+)*[):]?$`)
+
+// splitPlace takes off a line that hangs on the path, as in pool.go:12, pool.go#L12 or pool.go (line 12).
+func splitPlace(written loose) (file string, line int) {
+	const decoration = "`'\"*"
+	file = strings.Trim(string(written), decoration)
+	if at := trailingLine().FindStringSubmatchIndex(file); at != nil {
+		return strings.Trim(file[:at[0]], decoration), loose(file[at[2]:at[3]]).number()
+	}
+	return file, 0
+}
+
+// severityOf takes a word that it does not know as major, and also a wavering "minor or worse": doubt never resolves to clean.
 func severityOf(value loose) Severity {
-	switch word, _, _ := strings.Cut(value.plain(), " "); word {
+	word, rest, _ := strings.Cut(strings.Replace(value.plain(), "non blocking", "minor", 1), " ")
+	switch word {
 	case "critical", "crit", "blocker", "blocking", "fatal", "severe", "p0":
 		return Critical
 	case "minor", "low", "nit", "nitpick", "info", "informational", "note", "trivial", "suggestion", "style", "cosmetic", "p3", "p4":
-		return Minor
+		if !slices.ContainsFunc([]string{"critical", "major", "high", "medium", "worse"}, func(graver string) bool { return strings.Contains(rest, graver) }) {
+			return Minor
+		}
 	}
 	return Major
 }
@@ -114,27 +154,31 @@ type resolution struct {
 
 // readResolutions reads a verifier's or a fixer's judgements of the findings that it was given.
 func readResolutions(answer string, asked []Finding) (map[string]resolution, error) {
-	objects := agent.JSONObjects(answer, "resolutions")
+	objects := agent.JSONObjects(withoutEcho(answer), "resolutions")
 	if len(objects) == 0 {
 		return nil, errors.New("it holds no JSON object with the key resolutions")
 	}
-	judged := map[string]resolution{}
+	judged, unsure := map[string]resolution{}, map[string]bool{}
 	for _, object := range objects {
 		var report struct {
-			Resolutions []struct{ ID, Status, Verdict, Reason loose }
+			Resolutions []fields
 		}
 		if err := json.Unmarshal(object, &report); err != nil {
 			return nil, errors.New("its resolutions are not a list of objects")
 		}
 		for _, item := range report.Resolutions {
-			id := item.ID.plain()
-			status, known := statusOf(cmp.Or(item.Status, item.Verdict))
-			// Of two judgements that disagree, the one that keeps the finding open stands.
-			if known && judged[id].Status != Open && slices.ContainsFunc(asked, func(f Finding) bool { return f.ID == id }) {
-				judged[id] = resolution{id, status, prompt.Clip(string(item.Reason), 2000)}
+			named := words(string(item.first("id", "findingid", "finding")))
+			for _, finding := range where(asked, func(f Finding) bool { return slices.Contains(named, f.ID) }) {
+				status, known := statusOf(item.first("status", "verdict", "resolution"))
+				unsure[finding.ID] = unsure[finding.ID] || !known
+				// Of two judgements that disagree, the one that keeps the finding open stands.
+				if known && judged[finding.ID].Status != Open {
+					judged[finding.ID] = resolution{finding.ID, status, prompt.Clip(string(item.first("reason", "evidence", "explanation", "detail")), 2000)}
+				}
 			}
 		}
 	}
+	maps.DeleteFunc(judged, func(id string, r resolution) bool { return unsure[id] && r.Status != Open })
 	return judged, nil
 }
 
@@ -142,7 +186,7 @@ func statusOf(value loose) (status Status, known bool) {
 	switch value.plain() {
 	case "confirmed", "confirm", "valid", "real", "upheld", "open", "still present", "not fixed", "unfixed", "unresolved":
 		return Open, true
-	case "rejected", "reject", "refuted", "invalid", "false positive", "not real", "not an issue", "not a bug":
+	case "rejected", "reject", "refuted", "invalid", "false positive", "not real", "not an issue", "not a bug", "no longer there", "no longer present":
 		return Rejected, true
 	case "fixed", "resolved", "addressed", "already fixed":
 		return Fixed, true

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"git-dex/gitx"
 	"git-dex/ralph"
@@ -40,6 +41,9 @@ func RangeOf(ctx context.Context, e *ralph.Engine, revision string) (r Range, er
 			return r, err
 		}
 	} else if _, err := e.Repo.Resolve(revision); err != nil {
+		if from, to, isRange := strings.Cut(revision, ".."); isRange {
+			return r, gitx.Usagef("%q is a range; name its end and its base instead, as in `%s --base-ref %s`", revision, cmp.Or(strings.TrimPrefix(to, "."), "HEAD"), cmp.Or(from, "HEAD"))
+		}
 		return r, gitx.Usagef("%q is not a branch or commit here; `git branch --all` lists the branches", revision)
 	} else if r.Head, err = e.Repo.Resolve(gitx.BranchRef(gitx.ShortRef(revision))); err == nil && e.Repo.CheckBranchName(ctx, gitx.ShortRef(revision)) == nil {
 		r.Branch = gitx.ShortRef(revision)

@@ -87,6 +87,7 @@ func (r *round) assign(reviewer Reviewer, ancestors []ancestor, afresh bool) ass
 	// Its latest word on this change carries over, even if it has been redefined or starts afresh.
 	latest, spoke := r.memory.opinions[reviewer.Name]
 	a.carried = latest.Findings
+	isFirstWord := !spoke
 	var basis []Finding
 	for _, earlier := range ancestors {
 		said, took := earlier.opinions[reviewer.Name]
@@ -102,10 +103,14 @@ func (r *round) assign(reviewer Reviewer, ancestors []ancestor, afresh bool) ass
 	for i := range a.carried {
 		a.carried[i].Confirmed = a.carried[i].Confirmed && a.since != "" && a.size() == 0 && len(reviewer.Paths) == 0
 	}
+	if isFirstWord { // A verifier may have judged this content in a round that the reviewer did not finish.
+		resolve(a.carried, r.memory.resolutions)
+	}
 	return a
 }
 
 // overlay returns the findings with those of the same id replaced, and new ones added.
+// An open finding is not made milder by being reported again: only a verifier closes what blocks.
 func overlay(findings, newer []Finding) []Finding {
 	all, position := append([]Finding{}, findings...), map[string]int{}
 	for i, finding := range all {
@@ -113,7 +118,9 @@ func overlay(findings, newer []Finding) []Finding {
 	}
 	for _, finding := range newer {
 		if at, known := position[finding.ID]; known {
-			all[at] = finding
+			if all[at].Status != Open || finding.Severity.rank() >= all[at].Severity.rank() {
+				all[at] = finding
+			}
 		} else {
 			position[finding.ID], all = len(all), append(all, finding)
 		}

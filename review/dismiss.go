@@ -108,6 +108,7 @@ func find(e *ralph.Engine, id string) (Finding, error) {
 
 // Stored is the last review of a branch.
 type Stored struct {
+	Branch string `json:"branch,omitempty"`
 	// Head is the commit that was reviewed, and Stale says that the branch's content has changed since.
 	Head  string `json:"head"`
 	Stale bool   `json:"stale"`
@@ -136,7 +137,7 @@ func Last(ctx context.Context, e *ralph.Engine, at Range) (stored Stored, err er
 	if err != nil {
 		return stored, err
 	}
-	if stored.Head = at.Head; !m.recorded {
+	if stored.Branch, stored.Head = at.Branch, at.Head; !m.recorded {
 		candidates, err := relatives(view, at.Branch, subject.commits)
 		kin := slices.IndexFunc(candidates, func(r relative) bool { return r.kin })
 		if err != nil || kin < 0 {

@@ -91,8 +91,9 @@ func sameFault(a, b Finding) bool {
 			shared++
 		}
 	}
-	// One title says all that the other does, or they differ by little.
-	return shared > 0 && (shared == min(len(ours), len(theirs)) || shared*4 >= max(len(ours), len(theirs))*3)
+	// One title says all that the other does, or they differ by little and name the same line:
+	// on two lines, that little is often the name of what is at fault.
+	return shared > 0 && (shared == min(len(ours), len(theirs)) || a.Line == b.Line && shared*4 >= max(len(ours), len(theirs))*3)
 }
 
 // unite joins the findings of several reviewers, each fault once, the worst first.

@@ -13,6 +13,7 @@ import (
 	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/agent"
+	"git-dex/ralph/event"
 	"git-dex/ralph/prompt"
 	"git-dex/ralph/workspace"
 )
@@ -36,10 +37,10 @@ func (r *round) mend(ctx context.Context) (*round, error) {
 		open = open[:min(len(open), 4*perCall)]
 		fix, err := r.fix(ctx, open)
 		if err != nil {
-			return r, fmt.Errorf("the fix: %w", err)
+			return r.withoutFix(ctx, open, fix, err)
 		}
 		if fix.head != r.at.Head {
-			if r, err = r.refocus(ctx, open, fix); err != nil || r.subject.isEmpty() {
+			if r, err = r.refocus(ctx, open, fix); err != nil {
 				return r, err
 			}
 			continue
@@ -55,6 +56,34 @@ func (r *round) mend(ctx context.Context) (*round, error) {
 			return r, err
 		}
 	}
+}
+
+var errNotLanded = errors.New("the fix did not land")
+
+// withoutFix ends the review after a fix that did not land, or only in part.
+func (r *round) withoutFix(ctx context.Context, findings []Finding, fix fixed, failure error) (_ *round, err error) {
+	failure, fix.claims = fmt.Errorf("%w: %w", errNotLanded, failure), nil
+	problem := ralph.ProblemOf("", failure)
+	if problem.Result != event.NeedsFixes || problem.AtStart {
+		return r, failure
+	}
+	// Only the fix is at fault, so the verdict rests on what the branch holds.
+	if fix.head != r.at.Head {
+		r, err = r.refocus(ctx, findings, fix)
+	} else {
+		err = r.judge(ctx, nil, nil, true)
+	}
+	if err == nil {
+		err = r.verify(ctx)
+	}
+	if err == nil {
+		findings, err = r.findings()
+	}
+	if err != nil || slices.ContainsFunc(findings, func(f Finding) bool { return f.Blocks(r.bar) }) {
+		return r, cmp.Or(err, failure)
+	}
+	r.engine.Emit.Warnf("No finding blocks, although %v", failure)
+	return r, nil
 }
 
 // fixed is what the fixer's turn came to.
@@ -107,14 +136,15 @@ func (r *round) fix(ctx context.Context, findings []Finding) (fixed, error) {
 	if _, rejected := errors.AsType[*ralph.Rejection](err); rejected && inherited && job.Repairs > 0 || errors.Is(err, ralph.ErrUnresolved) {
 		err = cmp.Or(e.GiveUp(ctx, job.Shelf), err)
 	}
-	if err != nil {
-		return result, err
+	if err == nil {
+		result.landed++
+		err = e.Unshelve(ctx, job.Shelf)
 	}
-	result.landed++
-	if result.head, err = lander.Tip(); err != nil {
-		return result, err
+	if result.landed > 0 {
+		tip, tipErr := lander.Tip()
+		result.head, err = cmp.Or(tip, result.head), cmp.Or(err, tipErr)
 	}
-	return result, e.Unshelve(ctx, job.Shelf)
+	return result, err
 }
 
 func (r *round) callFixer(ctx context.Context, lander *ralph.Lander, job *ralph.Job, findings []Finding, result *fixed) (work gitx.Commit, draft ralph.Draft, err error) {
@@ -136,6 +166,9 @@ func (r *round) callFixer(ctx context.Context, lander *ralph.Lander, job *ralph.
 			if draft = made; len(draft.Changes) == 0 {
 				return gitx.Commit{}, ralph.ErrNothingChanged
 			}
+			if base, _ := r.engine.Repo.TreeOf(r.at.Base); base == draft.Tree {
+				return gitx.Commit{}, &ralph.Rejection{Reason: "it undoes the whole change, which is for a person to decide"}
+			}
 			var ids []string
 			for _, finding := range where(findings, func(f Finding) bool { return result.claims[f.ID].Status == Fixed }) {
 				ids = append(ids, finding.ID)
@@ -155,8 +188,11 @@ func (r *round) refocus(ctx context.Context, findings []Finding, fix fixed) (*ro
 	at := r.at
 	at.Head = fix.head
 	next, err := r.open(ctx, at)
-	if err != nil || next.subject.isEmpty() {
-		return cmp.Or(next, r), err
+	if err != nil {
+		return r, err
+	}
+	if next.subject.isEmpty() {
+		return next, errors.New("the fixes have undone the whole change; look at them with `git log -p`")
 	}
 	r.engine.Emit.Notef("Reviewing the fix")
 	follow(r.engine.Repo, at.Head, findings)
@@ -178,10 +214,8 @@ func (r *round) refocus(ctx context.Context, findings []Finding, fix fixed) (*ro
 		}
 		resolutions[id] = verdict
 	}
-	if err != nil {
-		return next, err
-	}
-	return next, cmp.Or(next.judge(ctx, findings, resolutions, true), verifyErr)
+	// The verdicts are stored even if a reviewer failed: they are paid for.
+	return next, cmp.Or(next.judge(ctx, findings, resolutions, true), err, verifyErr)
 }
 
 // gatherFocused has two reviewers read the fix. Once they have, it counts as read for the others.

@@ -3,10 +3,8 @@ package review
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -105,9 +103,7 @@ func (r *round) render(ctx context.Context, f, before file) (header, body string
 	return header + "--- " + from + "\n+++ " + to + "\n", patch.Text()
 }
 
-var testPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)s?\.[^/]*$|Tests?\.[^/.]*$`)
-})
+var testPath = pattern(`(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)s?\.[^/]*$|Tests?\.[^/.]*$`)
 
 // touchedTests lists the tests that existed and were changed or deleted: the cheapest way to make checks pass.
 func touchedTests(files []file) string {

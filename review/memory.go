@@ -54,7 +54,13 @@ type memory struct {
 	recorded bool
 	opinions map[string]opinion // the newest of each reviewer
 	parts    map[string]opinion // by definition and part
-	fixerRan bool
+	// resolutions holds the newest of each finding.
+	resolutions map[string]resolution
+	fixerRan    bool
+}
+
+func newMemory(dir string, c content) *memory {
+	return &memory{content: c, dir: dir, opinions: map[string]opinion{}, parts: map[string]opinion{}, resolutions: map[string]resolution{}}
 }
 
 // recall finds the memory of this content, or of content that differs only as a rebase makes it differ.
@@ -74,11 +80,11 @@ func recall(view *ledger.View, c content) (*memory, error) {
 			return m, err
 		}
 	}
-	return &memory{content: c, dir: parent + "/" + blobs, opinions: map[string]opinion{}, parts: map[string]opinion{}}, nil
+	return newMemory(parent+"/"+blobs, c), nil
 }
 
 func readMemory(view *ledger.View, dir string) (*memory, error) {
-	m := &memory{dir: dir, opinions: map[string]opinion{}, parts: map[string]opinion{}}
+	m := newMemory(dir, content{})
 	names, err := view.List(dir)
 	for _, name := range names {
 		switch record := dir + "/" + name; {
@@ -127,11 +133,16 @@ func (m *memory) addJudgement(j judgement) {
 	for _, r := range j.Resolutions {
 		byID[r.ID] = r
 	}
+	maps.Copy(m.resolutions, byID)
 	for _, o := range m.opinions {
-		for i, finding := range o.Findings {
-			if r, judged := byID[finding.ID]; judged {
-				o.Findings[i].Status, o.Findings[i].Confirmed, o.Findings[i].Reason = r.Status, r.Status == Open, r.Reason
-			}
+		resolve(o.Findings, byID)
+	}
+}
+
+func resolve(findings []Finding, byID map[string]resolution) {
+	for i, finding := range findings {
+		if r, judged := byID[finding.ID]; judged {
+			findings[i].Status, findings[i].Confirmed, findings[i].Reason = r.Status, r.Status == Open, r.Reason
 		}
 	}
 }

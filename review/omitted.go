@@ -2,9 +2,7 @@ package review
 
 import (
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
 
@@ -20,9 +18,7 @@ type Omitted struct {
 	Bytes int64  `json:"bytes"`
 }
 
-var generatedHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(?://|#|/?\*|--|<!--)\s*(?:Code generated .* DO NOT EDIT|@generated\b)`)
-})
+var generatedHeader = pattern(`(?m)^\s*(?://|#|/?\*|--|<!--)\s*(?:Code generated .* DO NOT EDIT|@generated\b)`)
 
 // omittedFiles asks only the base what is generated, so that a branch cannot hide its own source.
 func omittedFiles(repo *gitx.Repo, base string, changes []gitx.Change, patches map[string]gitx.Patch) map[string]Omitted {

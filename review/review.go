@@ -97,9 +97,17 @@ func Review(ctx context.Context, e *ralph.Engine, request Request) (Report, erro
 	return r.report(err)
 }
 
+// Check refuses a request that cannot be met, before anything is paid for.
+func (r Request) Check() error {
+	if r.Fix && r.Branch == "" {
+		return gitx.Usagef("fixes need a branch to land on; make one with `git switch -c NAME %s`, or leave out --fix", gitx.ShortID(r.Head))
+	}
+	return nil
+}
+
 func (s *session) prepareToFix(ctx context.Context) error {
-	if s.request.Branch == "" {
-		return gitx.Usagef("fixes need a branch to land on; make one with `git switch -c NAME`, or leave out --fix")
+	if err := s.request.Check(); err != nil {
+		return err
 	}
 	if err := s.engine.CanBuild(ctx, agent.Fix); err != nil {
 		return err
@@ -112,21 +120,33 @@ func (s *session) begin(ctx context.Context) error {
 	return s.engine.Begin(ctx, s.request.Plan, s.request.Branch)
 }
 
-func (s *session) lander(ctx context.Context) (lander *ralph.Lander, err error) {
-	if s.request.Lander == nil {
-		if err := s.begin(ctx); err != nil {
+// lander gates fixes as the branch's other commits were gated, so also by its plan's checks.
+func (r *round) lander(ctx context.Context) (lander *ralph.Lander, err error) {
+	if r.request.Lander == nil {
+		if err := r.begin(ctx); err != nil {
 			return nil, err
 		}
-		s.request.Lander, err = s.engine.NewLander(ctx, ralph.LanderRequest{Branch: s.request.Branch, Lenient: s.request.Lenient})
+		request := ralph.LanderRequest{Branch: r.request.Branch, Lenient: r.request.Lenient}
+		if stored := r.plan(); stored != nil && stored.Approved {
+			request.Checks = stored.Checks
+		}
+		r.request.Lander, err = r.engine.NewLander(ctx, request)
 	}
-	return s.request.Lander, err
+	return r.request.Lander, err
+}
+
+// Unfinished is the report of a review that has got nowhere yet.
+func (r Request) Unfinished(e *ralph.Engine) Report {
+	report := Report{Result: event.Incomplete, Branch: r.Branch, Base: r.Base, Head: r.Head, FailOn: Severity(e.Settings.FailOn), Findings: []Finding{}}
+	for _, reviewer := range r.Reviewers {
+		report.Reviewers = append(report.Reviewers, reviewer.Name)
+	}
+	return report
 }
 
 func (r *round) report(failure error) (Report, error) {
-	report := Report{Branch: r.at.Branch, Base: r.at.Base, Head: r.at.Head, Empty: r.subject.isEmpty(), FailOn: r.bar, Problems: problemsOf(failure)}
-	for _, reviewer := range r.reviewers {
-		report.Reviewers = append(report.Reviewers, reviewer.Name)
-	}
+	report := r.request.Unfinished(r.engine)
+	report.Head, report.Empty, report.Problems = r.at.Head, r.subject.isEmpty(), problemsOf(failure)
 	report.Omitted = slices.SortedFunc(maps.Values(r.subject.omitted), func(a, b Omitted) int { return cmp.Compare(a.File, b.File) })
 	var err error
 	report.Findings, err = r.findings()
@@ -140,6 +160,9 @@ func (r *round) report(failure error) (Report, error) {
 func problemsOf(failure error) []ralph.Problem {
 	if failure == nil {
 		return nil
+	}
+	if errors.Is(failure, errNotLanded) {
+		return []ralph.Problem{ralph.ProblemOf("", failure)}
 	}
 	joined, isJoined := failure.(interface{ Unwrap() []error }) //nolint:errorlint // Only consult's own list is meant.
 	first, byReviewer := errors.AsType[*reviewerError](failure)

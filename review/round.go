@@ -98,6 +98,9 @@ func (r *round) consult(ctx context.Context, assignments []assignment) error {
 	if err := r.remember(ctx, "Carry over the review", carried...); err != nil || len(called) == 0 {
 		return err
 	}
+	if err := r.engine.Need(agent.Verify); err != nil {
+		return err
+	}
 	if err := r.begin(ctx); err != nil {
 		return err
 	}
@@ -223,7 +226,8 @@ func (r *round) promptFor(a assignment, parts []part, i int) reviewPrompt {
 		commits = commits[max(0, len(commits)-3):]
 	}
 	values.Commits = messages(commits)
-	if a.since == "" {
+	// Without the plan, a fix that drops a required feature looks like any other.
+	if a.since == "" || a.Name == "implementation" {
 		values.Plan = r.planText()
 	}
 	inPart := func(f Finding) bool {
@@ -260,15 +264,22 @@ func messages(commits []gitx.Commit) string {
 	return prompt.Clip(text.String(), 12<<10)
 }
 
-// planText is the plan that the newest of the commits was built from, if the ledger has it.
-func (r *round) planText() string {
+// plan is the one that the newest of the commits was built from, or nil if the ledger lacks it.
+func (r *round) plan() *ralph.Stored {
 	for _, commit := range slices.Backward(r.subject.commits) {
 		if names := ralph.Trailers(commit.Message, ralph.PlanTrailer); len(names) > 0 {
 			if stored, err := r.engine.LoadPlan(names[0]); err == nil {
-				return prompt.Clip(stored.Text, 32<<10)
+				return stored
 			}
 			break
 		}
+	}
+	return nil
+}
+
+func (r *round) planText() string {
+	if stored := r.plan(); stored != nil {
+		return prompt.Clip(stored.Text, 32<<10)
 	}
 	return ""
 }

@@ -26,7 +26,11 @@ type judgePrompt struct {
 
 // brief returns what a verifier or fixer is shown, and the same findings as JSON for DEX_FINDINGS.
 func (r *round) brief(ctx context.Context, findings []Finding) (judgePrompt, []byte) {
-	listed, _ := json.MarshalIndent(findings, "", "  ")
+	shown := slices.Clone(findings)
+	for i := range shown {
+		shown[i].Anchor, shown[i].Duplicates = "", nil // They look like ids, and get answered for.
+	}
+	listed, _ := json.MarshalIndent(shown, "", "  ")
 	var code, diff strings.Builder
 	for _, f := range findings {
 		if excerpt := Excerpt(r.engine.Repo, r.at.Head, f, 8); excerpt != "" {

@@ -49,8 +49,11 @@ func Review(ctx context.Context, e *ralph.Engine, request review.Request, ranges
 	worst := review.Report{Result: event.Complete}
 	for _, request.Range = range ranges {
 		var report review.Report
-		if report, failure = review.Review(ctx, e, request); failure != nil {
-			break
+		if failure == nil {
+			report, failure = review.Review(ctx, e, request)
+		}
+		if failure != nil { // Every range has a report, so that the JSON keeps its shape.
+			report = request.Unfinished(e)
 		}
 		if reviews.Reports = append(reviews.Reports, report); report.Result.Worse(worst.Result) != worst.Result {
 			worst = report
@@ -59,8 +62,11 @@ func Review(ctx context.Context, e *ralph.Engine, request review.Request, ranges
 	summary := Summary{Review: &worst}
 	err := Conclude(ctx, e, &summary, failure)
 	reviews.Run, reviews.Problems = summary.Run, summary.Problems
-	if worst.Result == event.NeedsFixes && worst.Branch != "" && !request.Fix {
+	if len(worst.Blocking()) > 0 && worst.Result == event.NeedsFixes && worst.Branch != "" {
 		words := []string{"git", "dex", "review", "--fix", worst.Branch}
+		if request.Fix {
+			words = []string{"git", "dex", "findings", worst.Branch}
+		}
 		if e.Settings.BaseRefGiven {
 			words = append(words, "--base-ref", e.Settings.BaseRef)
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"git-dex/cmd/job"
 	"git-dex/gitx"
 	"git-dex/ralph/event"
@@ -26,6 +28,8 @@ func Report(p *Page, report review.Report) {
 	name := cmp.Or(report.Branch, gitx.ShortID(report.Head))
 	if report.Empty {
 		p.Linef("%s has no changes since %s: nothing to review.", name, gitx.ShortID(report.Base))
+		p.Linef("%s", p.Paint(Dim, "Only commits are reviewed; --base-ref names another base."))
+		Problems(p, report.Problems)
 		return
 	}
 	for _, f := range report.Findings {
@@ -47,6 +51,9 @@ func Report(p *Page, report review.Report) {
 func outcome(report review.Report) string {
 	text := tally(report.Findings)
 	if report.Result == event.Incomplete || report.Result == event.Interrupted {
+		if len(report.Findings) == 0 {
+			return "not finished"
+		}
 		return "not finished; " + text + " so far"
 	}
 	if blocking := len(report.Blocking()); blocking > 0 {
@@ -110,7 +117,7 @@ func Findings(p *Page, stored review.Stored, total int, excerpt func(review.Find
 	}
 	for _, f := range stored.Findings {
 		if f.Status == review.Open {
-			p.Linef("Next: %s, or %s", p.Paint(Cyan, "git dex review --fix"), p.Paint(Cyan, "git dex findings dismiss ID -m REASON"))
+			p.Linef("Next: %s, or %s", p.Paint(Cyan, "git dex review --fix "+shellquote.Join(cmp.Or(stored.Branch, "BRANCH"))), p.Paint(Cyan, "git dex findings dismiss ID -m REASON"))
 			break
 		}
 	}
