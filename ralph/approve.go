@@ -1,6 +1,7 @@
 package ralph
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ var (
 	// ErrNobodyToAsk is a Person's answer when there is no terminal.
 	ErrNobodyToAsk = errors.New("there is no terminal to ask on")
 	// ErrRejected means that the person turned the plan down.
-	ErrRejected = errors.New("the plan was rejected")
+	ErrRejected = errors.New("the draft was rejected")
 )
 
 // Verdict is what a person does with a draft.
@@ -59,12 +60,12 @@ func (p *planning) approve(ctx context.Context) error {
 	for p.request.Person != nil {
 		decision, err := p.request.Person.Decide(ctx, Describe(p.plan))
 		if errors.Is(err, ErrNobodyToAsk) {
-			return fmt.Errorf("the plan %s needs approval, and %w. The draft is kept: accept and run it with `git dex run %s --yes`", name, err, name)
+			return fmt.Errorf("the plan %s needs approval, and %w. The draft is kept: repeat the command with --yes to accept it", name, err)
 		} else if err != nil {
 			return err
 		}
 		if decision.Verdict == Reject {
-			return errors.Join(ErrRejected, e.Ledger.Append(ctx, "Reject plan "+name, ledger.JSON(planRecord(name, rejectedRecord), p.plan.Origin)))
+			return cmp.Or(e.Ledger.Append(ctx, "Reject plan "+name, ledger.JSON(planRecord(name, rejectedRecord), p.plan.Origin)), ErrRejected)
 		}
 		if decision.Verdict == Accept {
 			if err := p.adopt(ctx, decision.Edited); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"git-dex/gitx"
@@ -39,6 +38,10 @@ type planning struct {
 	// commit is what the planner explores.
 	commit string
 	values planPrompt
+	// pending are the planner's questions that have no answer yet.
+	pending []string
+	// drafted is set if the plan already answers this request.
+	drafted bool
 }
 
 type planPrompt struct {
@@ -53,9 +56,6 @@ type planPrompt struct {
 	Current, Done, Feedback string
 }
 
-// maxQuestionRounds bounds how often the planner may ask before it must assume.
-const maxQuestionRounds = 3
-
 // Plan drafts a plan and has it approved. A rejected plan is ErrRejected.
 func (e *Engine) Plan(ctx context.Context, request PlanRequest) (*Stored, error) {
 	if err := e.Need(agent.Plan); err != nil {
@@ -65,7 +65,7 @@ func (e *Engine) Plan(ctx context.Context, request PlanRequest) (*Stored, error)
 	if err != nil {
 		return nil, err
 	}
-	if request.Amend || p.plan.Plan == nil {
+	if !p.drafted {
 		if err := p.save(ctx, "Request", ledger.Text(planRecord(p.plan.Name, requestRecord), request.Request)); err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (e *Engine) newPlanning(ctx context.Context, request PlanRequest) (*plannin
 	if err != nil {
 		return nil, err
 	}
-	p := &planning{engine: e, request: request, commit: head, values: planPrompt{Request: request.Request, Assume: request.Person == nil}}
+	p := &planning{engine: e, request: request, commit: head, values: planPrompt{Request: request.Request}}
 	if request.Amend {
 		err = p.openAmendment(ctx)
 	} else if p.plan, err = p.earlierAnswer(ctx); p.plan == nil && err == nil {
@@ -93,7 +93,10 @@ func (e *Engine) newPlanning(ctx context.Context, request PlanRequest) (*plannin
 	if err != nil {
 		return nil, err
 	}
-	p.plan.Request = ledger.Digest(request.Request)
+	digest := ledger.Digest(request.Request)
+	// An amendment that was accepted may be asked for again: "split the last task" can be meant twice.
+	p.drafted = p.plan.Plan != nil && p.plan.Request == digest && !(request.Amend && p.plan.Approved)
+	p.plan.Request = digest
 	return p, nil
 }
 
@@ -105,11 +108,13 @@ func (p *planning) openNew(ctx context.Context) error {
 	if _, err := e.LoadPlan(asked); err == nil {
 		return gitx.Usagef("the plan %s exists; change it with `git dex plan --amend --name %s \"what to change\"`, or choose another name", asked, asked)
 	}
-	name, err := asked, error(nil)
-	if name == "" {
-		if name, err = e.freeName(oneLine(p.request.Request, 200)); err != nil {
-			return err
-		}
+	name := cmp.Or(asked, baseName(oneLine(p.request.Request, 200)))
+	takenUp, err := p.takeUpUndrafted(name)
+	if err == nil && !takenUp && asked == "" {
+		name, err = e.freeName(name)
+	}
+	if err != nil {
+		return err
 	}
 	p.plan = &Stored{}
 	p.plan.Origin, err = e.newOrigin(ctx, name)
@@ -216,6 +221,10 @@ func (p *planning) draft(ctx context.Context) error {
 		return err
 	}
 	for round := 1; ; round++ {
+		if err := p.answerPending(ctx); err != nil {
+			return err
+		}
+		p.values.Assume = p.request.Person == nil || round > maxQuestionRounds
 		var proposed proposal
 		var answer agent.Answer
 		err := e.Consult(ctx, p.commit, func(site agent.Site) (err error) {
@@ -229,27 +238,11 @@ func (p *planning) draft(ctx context.Context) error {
 		if proposed.plan != nil {
 			return p.revise(ctx, proposed, answer.Agent.String())
 		}
-		if err := p.ask(ctx, proposed.questions); err != nil {
+		p.pending = proposed.questions
+		if err := p.save(ctx, "Questions", ledger.JSON(planRecord(p.plan.Name, questionsRecord), p.pending)); err != nil {
 			return err
 		}
-		p.values.Assume = round == maxQuestionRounds
 	}
-}
-
-func (p *planning) ask(ctx context.Context, questions []string) error {
-	answers, err := p.request.Person.Answer(ctx, questions)
-	if errors.Is(err, ErrNobodyToAsk) {
-		return fmt.Errorf("the planner has questions, and %w. Answer them in the request, or add --yes to let it state assumptions:\n  %s",
-			err, strings.Join(questions, "\n  "))
-	} else if err != nil {
-		return err
-	}
-	var exchange strings.Builder
-	for i, question := range questions {
-		fmt.Fprintf(&exchange, "Question: %s\nAnswer: %s\n\n", question, cmp.Or(strings.TrimSpace(answers[i]), "(none given: decide, and state the assumption)"))
-	}
-	p.values.Exchanges = append(p.values.Exchanges, exchange.String())
-	return p.save(ctx, "Answers", ledger.Text(planRecord(p.plan.Name, questionsRecord), exchange.String()))
 }
 
 // revise makes a text the plan's newest revision.
@@ -258,7 +251,8 @@ func (p *planning) revise(ctx context.Context, proposed proposal, author string)
 		p.plan.earlier = append(p.plan.earlier, p.plan.record)
 	}
 	p.plan.Plan, p.plan.Text, p.plan.Agent, p.plan.Approved = proposed.plan, proposed.text, author, false
-	return p.save(ctx, "Draft", revisionRecords(p.plan)...)
+	// The call is paid for, so an interrupt must not lose its draft.
+	return p.save(context.WithoutCancel(ctx), "Draft", revisionRecords(p.plan)...)
 }
 
 // Describe lists a plan's groups as they stand before any run.

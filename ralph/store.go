@@ -17,7 +17,8 @@ import (
 // The ends of the names of a plan's records, which lie in plans/NAME.
 const (
 	requestRecord   = "-request.md"
-	questionsRecord = "-questions.md"
+	questionsRecord = "-questions.json"
+	answersRecord   = "-answers.md"
 	feedbackRecord  = "-feedback.md"
 	revisionRecord  = "-plan.md"
 	acceptedRecord  = "-accepted.json"
@@ -213,14 +214,20 @@ func (e *Engine) PlanNames() ([]string, error) {
 	return view.List("plans")
 }
 
+// baseName makes a plan's name from a text.
+func baseName(text string) string {
+	name := plan.Slug(text)
+	// A branch named dex/ledger would be mistaken for the ledger.
+	if name == "" || name == "ledger" {
+		return strings.TrimPrefix(name+"-plan", "-")
+	}
+	return name
+}
+
 // freeName makes a name from the text that no plan has.
 func (e *Engine) freeName(text string) (string, error) {
 	taken, err := e.PlanNames()
-	base := plan.Slug(text)
-	// A branch named dex/ledger would be mistaken for the ledger.
-	if base == "" || base == "ledger" {
-		base = strings.TrimPrefix(base+"-plan", "-")
-	}
+	base := baseName(text)
 	name := base
 	for n := 2; slices.Contains(taken, name); n++ {
 		name = fmt.Sprintf("%s-%d", base, n)

@@ -33,7 +33,7 @@ type Summary struct {
 	event.Run
 	// Draft is set by a job that ends with a plan.
 	Draft *ralph.PlanStatus `json:"draft,omitempty"`
-	// DraftSeen says that the person has read the draft, in approving it.
+	// DraftSeen says that the person was shown the draft for approval.
 	DraftSeen bool           `json:"-"`
 	Groups    []event.Group  `json:"groups,omitempty"`
 	Review    *review.Report `json:"review,omitempty"`
@@ -73,15 +73,19 @@ func Conclude(ctx context.Context, e *ralph.Engine, s *Summary, failure error) e
 func Plan(ctx context.Context, e *ralph.Engine, request ralph.PlanRequest) (Summary, error) {
 	var s Summary
 	stored, err := e.Plan(ctx, request)
-	if stored != nil && !errors.Is(err, ralph.ErrRejected) {
-		s.Draft, s.DraftSeen = new(ralph.Describe(stored)), request.Person != nil && stored.Approved
-		if s.Next = "git dex run " + stored.Name; request.DryRun {
-			s.Next = ""
-		} else if !stored.Approved {
+	if s.endWithDraft(stored, request.Person != nil && !request.DryRun, err); s.Draft != nil && !request.DryRun {
+		if s.Next = "git dex run " + stored.Name; !stored.Approved && !s.DraftSeen {
 			s.Next += " --yes"
 		}
 	}
 	return s, Conclude(ctx, e, &s, err)
+}
+
+// endWithDraft notes the plan, if any, that is left after its approval ended with err.
+func (s *Summary) endWithDraft(stored *ralph.Stored, asked bool, err error) {
+	if stored != nil && !errors.Is(err, ralph.ErrRejected) {
+		s.Draft, s.DraftSeen = new(ralph.Describe(stored)), asked && !errors.Is(err, ralph.ErrNobodyToAsk)
+	}
 }
 
 // Run plans the request if there is one, builds the plan, and reviews and fixes the result.
@@ -102,9 +106,7 @@ func (s *Summary) run(ctx context.Context, e *ralph.Engine, spec Spec) error {
 	}
 	choice, err := choose(ctx, e, spec)
 	if err != nil {
-		if choice.Stored != nil && errors.Is(err, ralph.ErrNobodyToAsk) {
-			s.Draft = new(ralph.Describe(choice.Stored))
-		}
+		s.endWithDraft(choice.Stored, spec.Person != nil, err)
 		return err
 	}
 	built, err := e.Run(ctx, ralph.RunRequest{Plan: choice, Branch: spec.Branch, Lenient: spec.Lenient, Readers: len(reviewers)})

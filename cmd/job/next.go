@@ -23,8 +23,10 @@ func (s *Summary) suggest(spec Spec) {
 	}
 	switch {
 	case s.Draft != nil:
-		resume[3] = s.Draft.Name
-		s.Next = shellquote.Join(append(resume, "--yes")...)
+		if resume[3] = s.Draft.Name; !s.DraftSeen {
+			resume = append(resume, "--yes")
+		}
+		s.Next = shellquote.Join(resume...)
 	case s.Branch == "":
 	case s.Result == event.NeedsFixes && s.Review != nil && len(s.Review.Problems) == 0:
 		s.Next = "git dex findings"
