@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,17 +19,37 @@ import (
 // canAsk guards every question: without a terminal, survey prints escape codes or waits for ever.
 func canAsk() bool { return term.IsTerminal(int(os.Stdin.Fd())) && IsTerminal(os.Stderr) }
 
+// keyboard keeps pasted lines in one answer; survey would take the first and drop the rest.
+type keyboard struct{ *os.File }
+
+// Read turns a line end into a space if more text came in the same burst.
+func (k keyboard) Read(keys []byte) (int, error) {
+	n, err := k.File.Read(keys)
+	for i, key := range bytes.TrimRight(keys[:n], "\r\n") {
+		if key == '\r' || key == '\n' || key == '\t' {
+			keys[i] = ' '
+		}
+	}
+	return n, err
+}
+
 // ask puts one question. The console must be held.
 func ask[T any](ctx context.Context, question survey.Prompt) (T, error) {
 	var none T
+	if ctx.Err() != nil {
+		return none, context.Cause(ctx)
+	}
 	core.DisableColor = !HasColour(os.Stderr)
 	state, err := term.GetState(int(os.Stdin.Fd()))
 	if err != nil {
 		return none, ralph.ErrNobodyToAsk
 	}
+	dropTypeahead(int(os.Stdin.Fd()))
 	var answer T
 	answered := make(chan error, 1)
-	go func() { answered <- survey.AskOne(question, &answer, survey.WithStdio(os.Stdin, os.Stderr, os.Stderr)) }()
+	go func() {
+		answered <- survey.AskOne(question, &answer, survey.WithStdio(keyboard{os.Stdin}, os.Stderr, os.Stderr))
+	}()
 	select {
 	case err = <-answered:
 	case <-ctx.Done():

@@ -1,13 +1,11 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/term"
 
 	"git-dex/ralph/event"
 )
@@ -15,13 +13,11 @@ import (
 // board redraws a run's progress at the foot of a terminal. Its methods
 // need the console's lock, and do nothing on a nil board.
 type board struct {
-	page     *Page
-	lock     *sync.Mutex
-	progress Progress
-	start    sync.Once
-	// drawn is how many lines are on the screen.
-	drawn  int
-	paused bool
+	page          *Page
+	lock          *sync.Mutex
+	progress      Progress
+	start         sync.Once
+	drawn, paused bool
 }
 
 func newBoard(page *Page, lock *sync.Mutex) *board { return &board{page: page, lock: lock} }
@@ -46,27 +42,24 @@ func (b *board) draw() {
 	if b.paused {
 		return
 	}
-	width, height, err := term.GetSize(int(os.Stderr.Fd()))
-	if err != nil || width == 0 {
-		width, height = 80, 24
+	width, height := b.page.size()
+	width, height = cmp.Or(width, 80), cmp.Or(height, 24)
+	// Half the window is left for the lines that stay, unless the window is short.
+	lines := b.progress.Lines(b.page, width, min(max(height/2, 10), height-2))
+	if len(lines) == 0 {
+		b.erase()
+		return
 	}
-	lines := b.progress.Lines(b.page, width, height-4)
-	var frame strings.Builder
-	if b.drawn > 0 {
-		fmt.Fprintf(&frame, "\r\x1b[%dA", b.drawn)
-	}
-	for _, line := range lines {
-		frame.WriteString(line + "\x1b[K\n")
-	}
-	if b.drawn = len(lines); frame.Len() > 0 {
-		fmt.Fprint(b.page.out, frame.String()+"\x1b[J")
-	}
+	// The cursor rests on an empty line above the board. From there it can be erased
+	// whatever a resize did to its lines, and keys that are echoed spoil none of them.
+	fmt.Fprintf(b.page.out, "\r\x1b[K\n%s\x1b[K\x1b[J\r\x1b[%dA", strings.Join(lines, "\x1b[K\n"), len(lines))
+	b.drawn = true
 }
 
 func (b *board) erase() {
-	if b != nil && b.drawn > 0 {
-		fmt.Fprintf(b.page.out, "\r\x1b[%dA\x1b[J", b.drawn)
-		b.drawn = 0
+	if b != nil && b.drawn {
+		fmt.Fprint(b.page.out, "\r\x1b[J")
+		b.drawn = false
 	}
 }
 

@@ -45,6 +45,7 @@ func HasColour(file *os.File) bool { return IsTerminal(file) && os.Getenv("NO_CO
 // NewConsole returns a Console, which must be closed.
 func NewConsole(options Options) *Console {
 	c := &Console{options: options, stderr: NewPage(os.Stderr, HasColour(os.Stderr))}
+	c.stderr.window = os.Stderr
 	// Hiding the file keeps the logger from asking the terminal for its colours, and waiting ten seconds for one that does not say.
 	c.logger = log.NewWithOptions(struct{ io.Writer }{os.Stderr}, log.Options{ReportTimestamp: !IsTerminal(os.Stderr), TimeFormat: time.TimeOnly})
 	if HasColour(os.Stderr) {
@@ -116,7 +117,7 @@ func Print[T any](c *Console, result T, render func(*Page, T)) {
 	c.Close()
 	out := bufio.NewWriter(os.Stdout)
 	defer out.Flush()
-	render(&Page{out: out, colour: HasColour(os.Stdout), notes: &Page{out: after{out, os.Stderr}, colour: c.stderr.colour}}, result)
+	render(&Page{out: out, colour: HasColour(os.Stdout), window: os.Stdout, notes: &Page{out: after{out, os.Stderr}, colour: c.stderr.colour}}, result)
 }
 
 // after keeps two streams in order on a shared terminal.

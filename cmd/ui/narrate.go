@@ -64,6 +64,8 @@ func narrate(e event.Event) (string, Lasting) {
 
 func narrateGroup(e event.Event) (string, Lasting) {
 	switch {
+	case e.Text != "" && e.Group.State == event.Blocked:
+		return "blocked: " + e.Text, Always
 	case e.Text != "":
 		return e.Text, Always
 	case e.Group.State == event.Running:

@@ -1,11 +1,15 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"math"
+	"os"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
 )
 
 // Style is an SGR parameter.
@@ -26,6 +30,8 @@ const (
 type Page struct {
 	out    io.Writer
 	colour bool
+	// window is the terminal that shows the page, if there is one.
+	window *os.File
 	// notes receives problems, which are not results.
 	notes *Page
 }
@@ -35,6 +41,42 @@ func NewPage(out io.Writer, colour bool) *Page {
 	p := &Page{out: out, colour: colour}
 	p.notes = p
 	return p
+}
+
+// size is the window's, or zero if there is none or it does not say.
+func (p *Page) size() (width, height int) {
+	if p.window != nil {
+		width, height, _ = term.GetSize(int(p.window.Fd()))
+	}
+	return max(width, 0), max(height, 0)
+}
+
+// width is how long a line may be. A pipe sets no limit.
+func (p *Page) width() int {
+	width, _ := p.size()
+	return cmp.Or(width, math.MaxInt32)
+}
+
+// shorten cuts one column's cells, to no less than least, so that the rows fit the width.
+func shorten(rows [][]Styled, column, least, width int) {
+	room := max(least, columnWidth(rows, column)+width-widthOf(rows))
+	for _, row := range rows {
+		row[column] = Styled(ansi.Truncate(string(row[column]), room, "…"))
+	}
+}
+
+func columnWidth(rows [][]Styled, column int) (width int) {
+	for _, row := range rows {
+		width = max(width, ansi.StringWidth(string(row[column])))
+	}
+	return width
+}
+
+func widthOf(rows [][]Styled) (width int) {
+	for _, line := range align(rows) {
+		width = max(width, ansi.StringWidth(line))
+	}
+	return width
 }
 
 // Styled is one line that is already safe.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"git-dex/gitx/config"
 	"git-dex/ralph"
 	"git-dex/ralph/plan"
@@ -32,7 +34,7 @@ func (u person) Answer(ctx context.Context, questions []string) ([]string, error
 	page.Linef("The planner has %s. An empty answer leaves it to the planner.", Count(len(questions), "question"))
 	for i, question := range questions {
 		page.Linef("")
-		page.Block("", Bold, question)
+		page.Block("", Bold, ansi.Wordwrap(Safe(question), page.width(), ""))
 		var err error
 		if answers[i], err = askText(ctx, "Answer:"); err != nil {
 			return nil, err
@@ -63,7 +65,7 @@ func (u person) Decide(ctx context.Context, draft ralph.PlanStatus) (ralph.Decis
 	Draft(page, draft)
 	page.Linef("")
 	for {
-		choice, err := askChoice(ctx, "The plan "+Line(draft.Name)+", with "+Count(len(draft.Groups), "task")+":", acceptChoice, reviseChoice, editChoice, rejectChoice)
+		choice, err := askChoice(ctx, "Accept this plan of "+Count(len(draft.Groups), "task")+"?", acceptChoice, reviseChoice, editChoice, rejectChoice)
 		var decision ralph.Decision
 		switch choice {
 		case acceptChoice:
@@ -88,7 +90,9 @@ func (u person) decideByEditing(ctx context.Context, draft ralph.PlanStatus) (ra
 	page := u.console.stderr
 	for text := strings.TrimSpace(draft.Text) + "\n"; ; {
 		edited, err := u.edit.Text(ctx, draft.Name+".md", text)
-		if err != nil {
+		if ctx.Err() != nil {
+			return ralph.Decision{}, context.Cause(ctx)
+		} else if err != nil {
 			page.Linef("The editor failed (%s), so the plan is unchanged.", err)
 			return ralph.Decision{}, nil
 		}

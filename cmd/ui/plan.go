@@ -37,7 +37,8 @@ func Plan(p *Page, plan ralph.PlanStatus) {
 	if !plan.Approved {
 		standing += ", not approved here"
 	}
-	p.Linef("Plan %s: %s %s", p.Paint(Bold, plan.Name), cmp.Or(plan.Title, "untitled"), p.Paint(Dim, "("+standing+")"))
+	p.Linef("Plan %s: %s", p.Paint(Bold, plan.Name), cmp.Or(plan.Title, "untitled"))
+	p.Linef("%s", p.Paint(Dim, standing))
 	groups(p, plan.Groups)
 	for _, command := range plan.Checks {
 		p.Linef("  check: %s", command)
@@ -56,13 +57,14 @@ func groups(p *Page, groups []event.Group) {
 		notes = append(notes, gitx.ShortID(group.Commit), group.Agent)
 		rows = append(rows, []Styled{
 			p.stateMark(group.State), p.Paint(Plain, group.ID), p.Paint(Plain, string(group.State)),
-			Styled(ansi.Truncate(Line(group.Title), 60, "…")), p.Paint(Dim, strings.Join(notes, " ")),
+			p.Paint(Plain, group.Title), p.Paint(Dim, strings.Join(notes, " ")),
 		})
 	}
+	shorten(rows, 3, 16, min(p.width()-3, 120))
 	for i, line := range align(rows) {
 		p.Linef("  %s", Styled(line))
 		if groups[i].Reason != "" {
-			p.Linef("       %s", groups[i].Reason)
+			p.Block("       ", Plain, ansi.Wordwrap(Line(groups[i].Reason), max(p.width()-8, 20), ""))
 		}
 		if groups[i].Ref != "" {
 			p.Linef("       its work is at %s", groups[i].Ref)

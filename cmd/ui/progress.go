@@ -44,6 +44,9 @@ func (p *Progress) Update(e event.Event) {
 	case event.CallFinished, event.CheckFinished:
 		if r := p.rowOf(e); e.Task != "" {
 			r.doing = "landing"
+			if e.Call != nil && e.Call.Failure != "" {
+				r.doing = e.Call.Agent + " gave no answer (" + e.Call.Failure + ")"
+			}
 		} else {
 			p.rows = slices.DeleteFunc(p.rows, func(other *row) bool { return other == r })
 			delete(p.byID, r.id)
@@ -89,11 +92,11 @@ func (p *Progress) rowOf(e event.Event) *row {
 
 // Lines renders the rows to fit a box. If they do not all fit, those at work come first.
 func (p *Progress) Lines(page *Page, width, height int) []string {
-	shown := slices.Clone(p.rows)
+	shown, hidden := slices.Clone(p.rows), []*row(nil)
 	if height = max(height, 2); len(shown) > height {
 		order := []event.State{event.Running, event.Failed, event.Blocked, event.Open, event.Done}
 		slices.SortStableFunc(shown, func(a, b *row) int { return cmp.Compare(slices.Index(order, a.state), slices.Index(order, b.state)) })
-		shown = shown[:height-1]
+		shown, hidden = shown[:height-1], shown[height-1:]
 	}
 	now := time.Now()
 	var cells [][]Styled
@@ -109,13 +112,24 @@ func (p *Progress) Lines(page *Page, width, height int) []string {
 		cells = append(cells, []Styled{mark, page.Paint(Dim, r.name), Styled(title), page.Paint(Dim, elapsed), page.Paint(Dim, r.doing)})
 	}
 	lines := align(cells)
-	if hidden := len(p.rows) - len(shown); hidden > 0 {
-		lines = append(lines, string(page.Paint(Dim, "… and "+strconv.Itoa(hidden)+" more")))
+	if len(hidden) > 0 {
+		lines = append(lines, string(page.Paint(Dim, "… and "+countStates(hidden))))
 	}
 	for i, line := range lines {
 		lines[i] = ansi.Truncate(line, width-1, "…")
 	}
 	return lines
+}
+
+// countStates sums up rows that are sorted by state, as in "12 open, 3 done".
+func countStates(rows []*row) string {
+	var counts []string
+	for first, i := 0, 1; i <= len(rows); i++ {
+		if i == len(rows) || rows[i].state != rows[first].state {
+			counts, first = append(counts, strconv.Itoa(i-first)+" "+string(rows[first].state)), i
+		}
+	}
+	return strings.Join(counts, ", ")
 }
 
 func (p *Page) stateMark(state event.State) Styled {

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strconv"
 
 	"git-dex/gitx"
@@ -24,6 +25,21 @@ func Runs(p *Page, runs []ralph.RunRecord) {
 		row[4] = p.result(run.Result)
 		rows = append(rows, row)
 	}
+	// A narrow window loses COMMITS, CALLS, COMMAND and TIME, in that order, before a name is cut very short.
+	const least = 16
+	name := 3
+	for _, column := range []int{5, 5, 2, 4} {
+		if widthOf(rows)-columnWidth(rows, name)+min(least, columnWidth(rows, name)) < p.width() {
+			break
+		}
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], column, column+1)
+		}
+		if column < name {
+			name--
+		}
+	}
+	shorten(rows, name, least, p.width()-1)
 	p.Table("", rows)
 }
 

@@ -27,6 +27,10 @@ func Problems(p *Page, problems []ralph.Problem) {
 	p = cmp.Or(p.notes, p)
 	for _, problem := range problems {
 		first, rest, _ := strings.Cut(problem.Text, "\n")
+		if problem.Text == ralph.ErrRejected.Error() { // The user's choice is no error.
+			p.Linef("The draft was rejected; nothing was built from it.")
+			continue
+		}
 		if problem.Result == event.Interrupted {
 			p.Linef("%s", first)
 			continue
@@ -44,7 +48,7 @@ func Summary(p *Page, s job.Summary) {
 		p.Linef("")
 	}
 	if slices.ContainsFunc(s.Groups, func(g event.Group) bool { return g.State != event.Done }) {
-		groups(p, s.Groups)
+		unfinished(p, s.Groups)
 	}
 	for _, commit := range s.Commits {
 		p.Linef("  %s %s", p.Paint(Yellow, gitx.ShortID(commit.ID)), commit.Subject)
@@ -58,6 +62,24 @@ func Summary(p *Page, s job.Summary) {
 	}
 	Verdict(p, s.Run)
 	p.Next(s.Next)
+}
+
+// unfinished writes the groups, without letting a long queue push the failures off the screen.
+func unfinished(p *Page, all []event.Group) {
+	const shownOpen = 5
+	var shown []event.Group
+	open := 0
+	for _, group := range all {
+		if group.State == event.Open && group.Ref == "" {
+			if open++; open > shownOpen {
+				continue
+			}
+		}
+		shown = append(shown, group)
+	}
+	if groups(p, shown); open > shownOpen {
+		p.Linef("  … and %d more open", open-shownOpen)
+	}
 }
 
 // Verdict writes a run's result and what it took, in one line.
