@@ -17,6 +17,7 @@ import (
 	"git-dex/gitx"
 	"git-dex/gitx/config"
 	"git-dex/ralph"
+	"git-dex/ralph/agent"
 	"git-dex/ralph/event"
 )
 
@@ -90,6 +91,12 @@ func (a *app) inRepository(handle handler) func(*cobra.Command, []string) error 
 			return err
 		}
 		defer e.Close()
+		// --cli is remembered, so it must be right even if each role in use has its own agent.
+		if command.Flags().Changed("cli") {
+			if err := e.NeedAgent(agent.Task, e.Settings.CLI); err != nil {
+				return err
+			}
+		}
 		return handle(command.Context(), e, args)
 	}
 }

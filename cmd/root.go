@@ -78,6 +78,9 @@ input; 3 incomplete; 130 interrupted.`,
 		a.statusCommand(), a.showCommand(), a.runsCommand(), a.findingsCommand(),
 		a.initCommand(), a.doctorCommand(), a.cleanCommand(), a.manCommand(),
 	)
+	for _, command := range root.Commands() {
+		explainArguments(command)
+	}
 	return root
 }
 

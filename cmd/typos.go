@@ -89,3 +89,18 @@ func explainFlag(command *cobra.Command, err error) error {
 	}
 	return err
 }
+
+// explainArguments is for a request that starts with a command's name, as in `git dex clean up the parser`.
+func explainArguments(command *cobra.Command) {
+	validate := command.Args
+	if validate == nil || command.HasSubCommands() {
+		return
+	}
+	command.Args = func(command *cobra.Command, args []string) error {
+		err := validate(command, args)
+		if err != nil && len(args) > 0 {
+			return fmt.Errorf("`%s` does not take %q (if all this is a request, put it in quotes)", command.CommandPath(), strings.Join(args, " "))
+		}
+		return err
+	}
+}

@@ -1,5 +1,7 @@
 package ui
 
+import "strings"
+
 // Level is how one of doctor's examinations came out.
 type Level string
 
@@ -22,7 +24,11 @@ func Diagnoses(p *Page, diagnoses []Diagnosis) {
 	marks := map[Level]Styled{Fine: p.Paint(Green, "✓"), Doubtful: p.Paint(Yellow, "!"), Broken: p.Paint(Red, "✗")}
 	var rows [][]Styled
 	for _, diagnosis := range diagnoses {
-		rows = append(rows, []Styled{marks[diagnosis.Level], p.Paint(Bold, diagnosis.Name), p.Paint(Plain, diagnosis.Detail)})
+		mark, name := marks[diagnosis.Level], p.Paint(Bold, diagnosis.Name)
+		for line := range strings.SplitSeq(diagnosis.Detail, "\n") {
+			rows = append(rows, []Styled{mark, name, p.Paint(Plain, line)})
+			mark, name = p.Paint(Plain, ""), p.Paint(Plain, "")
+		}
 	}
 	p.Table("", rows)
 }

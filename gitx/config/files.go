@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -39,6 +40,12 @@ func ReadText(input io.Reader, name string) (string, error) {
 func ReadCheckoutFile(repo *gitx.Repo, path string) (string, error) {
 	file, err := os.OpenInRoot(repo.Root, path)
 	if errors.Is(err, fs.ErrNotExist) {
+		// An editor, or a guess, may have put it where it would be ignored.
+		for _, extension := range []string{".txt", ".ini", ".toml", ".yaml", ".yml", ".json"} {
+			if _, err := os.Lstat(filepath.Join(repo.Root, path+extension)); err == nil {
+				return "", gitx.Usagef("%s%s is not read; rename it to %s", path, extension, path)
+			}
+		}
 		return "", err
 	} else if err != nil {
 		return "", gitx.Usagef("cannot read %s (%w); make it a plain file in the checkout", path, err)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"regexp"
 	"strings"
 
@@ -17,7 +16,7 @@ const TeamFile = Dir + "/config"
 func teamConfig(ctx context.Context, repo *gitx.Repo) (gitx.Config, error) {
 	text, err := ReadCheckoutFile(repo, TeamFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuseMisnamed(repo)
+		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -30,16 +29,6 @@ func teamConfig(ctx context.Context, repo *gitx.Repo) (gitx.Config, error) {
 		return nil, err
 	}
 	return config, refuseGarbledCommands(text)
-}
-
-// refuseMisnamed finds settings that an editor, or a guess, has put where they would be ignored.
-func refuseMisnamed(repo *gitx.Repo) error {
-	for _, extension := range []string{".txt", ".ini", ".toml", ".yaml", ".yml", ".json"} {
-		if _, err := fs.Stat(os.DirFS(repo.Root), TeamFile+extension); err == nil {
-			return gitx.Usagef("%s%s is not read; rename it to %s, and write it in git-config syntax", TeamFile, extension, TeamFile)
-		}
-	}
-	return nil
 }
 
 // refuseGarbledCommands finds shell commands that git would silently read as something else.
