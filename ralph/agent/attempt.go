@@ -44,7 +44,7 @@ func (c *Caller) try(ctx context.Context, a attempt) (Answer, error) {
 	emit(event.CallStarted, "")
 
 	log := c.openLog(a)
-	heard := &report{prompt: a.Prompt, emit: emit}
+	heard := &report{role: a.Role, prompt: a.Prompt, emit: emit}
 	err := c.run(ctx, a, heard, log)
 	c.closeLog(log)
 

@@ -13,6 +13,8 @@ const (
 	// maxPlainAnswer is a little over the largest plan, so that a plan that has
 	// lost its start is still refused for its size.
 	maxPlainAnswer = 4<<20 + 64<<10
+	// maxPlainSummary is less, since only a summary's end matters and many are written at once.
+	maxPlainSummary = 256 << 10
 	// linesPerSecond bounds the events that a talkative command causes.
 	linesPerSecond = 200
 )
@@ -46,7 +48,11 @@ type plainStream struct {
 }
 
 func readPlain(r *report) listener {
-	s := &plainStream{report: r, text: tail{limit: maxPlainAnswer + len(r.prompt)}, quoted: map[string]bool{}}
+	limit := maxPlainAnswer
+	if r.role.Writes() && r.role != Fix {
+		limit = maxPlainSummary
+	}
+	s := &plainStream{report: r, text: tail{limit: limit + len(r.prompt)}, quoted: map[string]bool{}}
 	s.lines = lineWriter{whole: s.scan, overlong: s.scan, limit: func([]byte) int { return maxLine }}
 	for line := range strings.Lines(r.prompt) {
 		if mayBlock([]byte(line)) {

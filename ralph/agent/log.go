@@ -15,6 +15,10 @@ const (
 	logTail = 1 << 20
 )
 
+// smallTail is the size past which a tail takes all its room at once, since
+// growing by steps would leave several times the limit as garbage.
+const smallTail = 64 << 10
+
 // tail keeps the last limit bytes that were written to it.
 type tail struct {
 	limit int
@@ -26,6 +30,9 @@ type tail struct {
 
 func (t *tail) Write(p []byte) (int, error) {
 	fits := min(len(p), t.limit-len(t.ring))
+	if len(t.ring)+fits > max(cap(t.ring), smallTail) {
+		t.ring = append(make([]byte, 0, t.limit), t.ring...)
+	}
 	t.ring = append(t.ring, p[:fits]...)
 	for rest := p[fits:]; len(rest) > 0; {
 		n := copy(t.ring[t.start:], rest)

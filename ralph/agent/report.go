@@ -8,6 +8,7 @@ import (
 
 // report is what an adapter has made of a process's output so far.
 type report struct {
+	role   Role
 	prompt string
 	emit   func(kind event.Kind, text string)
 	// stop ends the process early.

@@ -192,7 +192,7 @@ func TestLongAnswerOfACLI(t *testing.T) {
 
 func TestEchoInDroppedOutputBlocksNothing(t *testing.T) {
 	prompt := "Answer like this:\nBLOCKED: the printer is on fire\n" + strings.Repeat("Context.\n", 50) + "BLOCKED: so is the desk\nThat is all."
-	for _, size := range []int{0, maxPlainAnswer + 200, 5 << 20} {
+	for _, size := range []int{0, maxPlainSummary + 200, 5 << 20} {
 		r := newRig(t, Options{}, prints(prompt+"\n"+strings.Repeat("x", size), 0))
 		answer, err := r.Call(t.Context(), r, Request{Role: Task, Agent: "mine", Prompt: prompt})
 		equal(t, "error", err, nil)

@@ -29,7 +29,7 @@ func newLab(dir, program string) *lab {
 	check(rig.Files{"calls": "", "behaviour.sh": ""}.Write(l.log))
 	for key, value := range map[string]string{
 		"dex.agent.scripted.command": "scripted-agent", "dex.cli": "scripted", "dex.sandboxAllow": l.log,
-		"dex.retries": "0", "dex.check": "true",
+		"dex.retries": "0", "dex.check": "true", "gc.auto": "0",
 	} {
 		must(l.Git(l.Home, "config", "--global", key, value))
 	}

@@ -23,6 +23,7 @@ type family struct {
 var families = []family{
 	{"startup", startup},
 	{"overhead", overhead},
+	{"large", largeOverhead},
 	{"memory", memory},
 }
 

@@ -1,5 +1,7 @@
 package main
 
+import "fmt"
+
 // memory measures the git-dex process itself, without git, the sandbox or the agents.
 func memory(l *lab) []row {
 	target := size(40e6)
@@ -9,15 +11,20 @@ func memory(l *lab) []row {
 	l.expectCommits(repo, 8)
 	calls := l.takeCalls()
 
-	l.behave(`think() { awk 'BEGIN { for (n = 0; n < 12500000; n++) printf "%079d\n", n }'; }`)
-	repo = l.newRepo(smallRepo)
-	flooded := l.peakMemory(repo, "run", "--no-review", l.newPlan(layers(1)))
-	l.expectCommits(repo, 1)
-
 	return []row{
 		{work: "Peak memory: 8 groups at `--jobs 6` and a review", got: size(usual), target: target},
-		{work: "Peak memory: an agent prints 1 GB in 80-byte lines", got: size(flooded), target: target},
+		{work: "Peak memory: an agent prints 1 GB in 80-byte lines", got: size(flood(l, 1)), target: target},
+		{work: "Peak memory: four agents print that between them, at once", got: size(flood(l, 4)), target: target},
 		{work: "Agent calls: 8 groups and a clean review", floor: count(8+5, "calls"), got: count(len(calls), "calls"), target: count(8+5, "calls")},
 		{work: "Prompts of those calls", got: count(int(promptBytes(calls)/1000), "kB")},
 	}
+}
+
+// flood returns the peak memory of a run whose agents print 1 GB between them.
+func flood(l *lab, agents int) int64 {
+	l.behave(fmt.Sprintf(`think() { awk 'BEGIN { for (n = 0; n < %d; n++) printf "%%079d\n", n }'; }`, 1_000_000_000/80/agents))
+	repo := l.newRepo(smallRepo)
+	peak := l.peakMemory(repo, "run", "--no-review", "--jobs", "4", l.newPlan(layers(agents)))
+	l.expectCommits(repo, agents)
+	return peak
 }
