@@ -145,7 +145,7 @@ func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
 	}
 	if ctx.Err() != nil {
 		built.Problems = []Problem{ProblemOf("", context.Cause(ctx))}
-		return built, nil
+		return built, nil //nolint:nilerr // The interruption is the run's one problem.
 	}
 	built.Problems = slices.Compact(built.Problems)
 	if err := e.Unshelve(ctx, stale...); err != nil || len(built.Problems) > 0 {

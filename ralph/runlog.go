@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// EventsFile, in a run's directory, has one event a line.
+	// EventsFile is in a run's directory, and has one event a line.
 	EventsFile  = "events.jsonl"
 	runsJournal = "runs"
 	// maxTalk bounds how much of what agents say and do goes into a run's events file.

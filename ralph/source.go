@@ -70,7 +70,7 @@ func (r *run) shareSpecs(ctx context.Context, w *workspace.Workspace) (string, e
 	source := r.engine.sourcePath(r.plan.Source)
 	folder, err := os.OpenRoot(filepath.Dir(source))
 	if err != nil {
-		return "", nil //nolint:nilerr // The plan's folder has gone, and the ledger's copy is in use.
+		return "", nil // The plan's folder has gone, and the ledger's copy is in use.
 	}
 	defer folder.Close()
 	// A folder that exists for this plan is shared whole. Any other may be a home directory, or hold other plans.

@@ -95,7 +95,9 @@ func Run(ctx context.Context, e *ralph.Engine, spec Spec) (Summary, error) {
 	if err := Conclude(ctx, e, &s, err); err != nil {
 		return s, err
 	}
-	s.suggest(spec)
+	// The user may have switched away since the run began.
+	checkedOut, _ := e.Repo.CurrentBranch(context.WithoutCancel(ctx))
+	s.suggest(spec, checkedOut)
 	return s, nil
 }
 

@@ -10,8 +10,12 @@ import (
 )
 
 // suggest sets the command that most people will want next.
-func (s *Summary) suggest(spec Spec) {
+func (s *Summary) suggest(spec Spec, checkedOut string) {
 	resume := []string{"git", "dex", "run", s.Plan}
+	goThere := ""
+	if s.Branch != "" && s.Branch != checkedOut {
+		spec.Branch, goThere = s.Branch, shellquote.Join("git", "switch", s.Branch)+" && "
+	}
 	if spec.Branch != "" {
 		resume = append(resume, "--branch", spec.Branch)
 	}
@@ -29,12 +33,12 @@ func (s *Summary) suggest(spec Spec) {
 		s.Next = shellquote.Join(resume...)
 	case s.Branch == "":
 	case s.Result == event.NeedsFixes && s.Review != nil && len(s.Review.Problems) == 0:
-		s.Next = "git dex findings"
+		s.Next = goThere + "git dex findings"
 	case s.Result != event.Complete:
 		s.Next = shellquote.Join(resume...)
 	case spec.NoReview:
 		s.Next = shellquote.Join("git", "dex", "review", "--fix", s.Branch)
 	default:
-		s.Next = shellquote.Join("git", "dex", "finalize")
+		s.Next = goThere + "git dex finalize"
 	}
 }

@@ -21,13 +21,14 @@ func isRequirements(file string) bool {
 
 func (p *Profile) addPython(dir folder, installs bool) {
 	var requirements []string
-	declared := dir.read("pyproject.toml") + dir.read("setup.cfg") + dir.read("setup.py") + dir.read("tox.ini")
+	texts := []string{dir.read("pyproject.toml"), dir.read("setup.cfg"), dir.read("setup.py"), dir.read("tox.ini")}
 	for _, entry := range dir.entries {
 		if isRequirements(entry.Name) {
 			requirements = append(requirements, "-r", entry.Name)
-			declared += dir.read(entry.Name)
+			texts = append(texts, dir.read(entry.Name))
 		}
 	}
+	declared := strings.Join(texts, "")
 	var tools []string
 	if dir.has("pytest.ini", ".pytest.ini", "conftest.py") || strings.Contains(declared, "pytest") ||
 		declared != "" && (dir.has("test_*.py") || dir.sub("tests").has("test_*.py", "*_test.py", "conftest.py")) {
