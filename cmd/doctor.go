@@ -74,17 +74,17 @@ func examinations() []examination {
 
 func examineAgents(_ context.Context, e *ralph.Engine) (string, error) {
 	usual, err := e.Agents.Choose(agent.Task, "")
-	detail := usual.String()
+	chosen := []string{usual.String()}
 	for _, role := range agent.Roles() {
 		if err != nil {
 			break
 		}
 		var spec agent.Spec
 		if spec, err = e.Agents.Choose(role, ""); spec != usual {
-			detail += fmt.Sprintf("; %s for %s", spec, role)
+			chosen = append(chosen, fmt.Sprintf("%s for %s", spec, role))
 		}
 	}
-	return detail, err
+	return strings.Join(chosen, "; "), err
 }
 
 func examineSandbox(ctx context.Context, e *ralph.Engine) (string, error) {

@@ -30,14 +30,14 @@ func (r *Repo) Trunk(ctx context.Context) (Trunk, error) {
 	if err != nil {
 		return Trunk{}, err
 	}
-	find := func(name string) (Ref, bool) {
+	find := func(name string) Ref {
 		at := slices.IndexFunc(refs, func(ref Ref) bool { return ref.Name == name })
 		if at < 0 {
-			return Ref{}, false
+			return Ref{}
 		}
-		return refs[at], true
+		return refs[at]
 	}
-	remoteHead, _ := find("refs/remotes/origin/HEAD")
+	remoteHead := find("refs/remotes/origin/HEAD")
 	if at := slices.IndexFunc(refs, func(ref Ref) bool { return ref.Target != "" }); remoteHead.Target == "" && at >= 0 {
 		remoteHead = refs[at]
 	}
@@ -45,7 +45,7 @@ func (r *Repo) Trunk(ctx context.Context) (Trunk, error) {
 		names = []string{strings.TrimPrefix(remoteHead.Target, strings.TrimSuffix(remoteHead.Name, "HEAD"))}
 	}
 	for _, name := range names {
-		local, _ := find(BranchRef(name))
+		local := find(BranchRef(name))
 		for _, candidate := range []string{local.Upstream, remoteHead.Target, "refs/remotes/origin/" + name, local.Name} {
 			if _, err := r.Resolve(candidate); candidate != "" && err == nil {
 				return Trunk{name, candidate}, nil
