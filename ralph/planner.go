@@ -95,7 +95,7 @@ func (e *Engine) newPlanning(ctx context.Context, request PlanRequest) (*plannin
 	}
 	digest := ledger.Digest(request.Request)
 	// An amendment that was accepted may be asked for again: "split the last task" can be meant twice.
-	p.drafted = p.plan.Plan != nil && p.plan.Request == digest && !(request.Amend && p.plan.Approved)
+	p.drafted = p.plan.Plan != nil && p.plan.Request == digest && (!request.Amend || !p.plan.Approved)
 	p.plan.Request = digest
 	return p, nil
 }

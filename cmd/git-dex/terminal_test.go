@@ -143,9 +143,7 @@ func TestTerminalStrayEnterAcceptsNothing(t *testing.T) {
 	term := d.dex("Paint it")
 	term.Await(`plan +\d+s +scripted`)
 	term.Type(terminal.Enter + "stray")
-	for !strings.Contains(term.Output(), "stray") { // Its echo shows that it has arrived.
-		term.Await("plan")
-	}
+	term.AwaitOutput("stray") // Its echo shows that it has arrived.
 	d.write("log/go", "")
 	pick(term, "Accept", reject)
 	term.AwaitExit(3)
@@ -168,7 +166,9 @@ func TestTerminalInterruptLosesNothing(t *testing.T) {
 	term.Await(`Which size\?\n\? Answer:`)
 	term.Type(terminal.Enter)
 	term.Await("^> Accept")
-	term.Type(terminal.CtrlC)
+	term.Type("e")
+	term.Await("^> Edit")
+	term.Type(terminal.CtrlD)
 	term.AwaitExit(130)
 	term.Await(`^Next: git dex run paint-it\z`)
 	matches(t, 1, "# Draft", term.Output())
@@ -201,6 +201,17 @@ task() { printf 'Reading \033[2J\n'; await go; if [ $DEX_TASK = 1 ]; then write;
 	term = d.dex("runs")
 	term.AwaitExit(0)
 	term.Await(`\ARUN .*\n\w+ .* many +INCOMPLETE .*\z`)
+}
+
+func TestTerminalInterruptClearsTheBoard(t *testing.T) {
+	d := newDesk(t, "task() { echo Reading; await never; }")
+	term := d.dex("-y", "Write two files")
+	term.Await("scripted: Reading")
+	term.Type(terminal.CtrlC)
+	term.AwaitExit(130)
+	term.Await(`^INTERRUPTED .*\nNext: git dex run write-two-files\z`)
+	matches(t, 0, "Reading", term.Screen())
+	matches(t, 1, "^Interrupted", term.Screen())
 }
 
 func TestTerminalRejectedAmendmentLeavesThePlan(t *testing.T) {

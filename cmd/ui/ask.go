@@ -1,12 +1,12 @@
 package ui
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/AlecAivazis/survey/v2"
 	"github.com/AlecAivazis/survey/v2/core"
@@ -18,20 +18,6 @@ import (
 
 // canAsk guards every question: without a terminal, survey prints escape codes or waits for ever.
 func canAsk() bool { return term.IsTerminal(int(os.Stdin.Fd())) && IsTerminal(os.Stderr) }
-
-// keyboard keeps pasted lines in one answer; survey would take the first and drop the rest.
-type keyboard struct{ *os.File }
-
-// Read turns a line end into a space if more text came in the same burst.
-func (k keyboard) Read(keys []byte) (int, error) {
-	n, err := k.File.Read(keys)
-	for i, key := range bytes.TrimRight(keys[:n], "\r\n") {
-		if key == '\r' || key == '\n' || key == '\t' {
-			keys[i] = ' '
-		}
-	}
-	return n, err
-}
 
 // ask puts one question. The console must be held.
 func ask[T any](ctx context.Context, question survey.Prompt) (T, error) {
@@ -48,7 +34,7 @@ func ask[T any](ctx context.Context, question survey.Prompt) (T, error) {
 	var answer T
 	answered := make(chan error, 1)
 	go func() {
-		answered <- survey.AskOne(question, &answer, survey.WithStdio(keyboard{os.Stdin}, os.Stderr, os.Stderr))
+		answered <- survey.AskOne(question, &answer, survey.WithStdio(&keyboard{File: os.Stdin}, os.Stderr, os.Stderr))
 	}()
 	select {
 	case err = <-answered:
@@ -71,7 +57,11 @@ func askText(ctx context.Context, message string) (string, error) {
 }
 
 func askChoice(ctx context.Context, message string, choices ...string) (string, error) {
-	return ask[string](ctx, &survey.Select{Message: message, Options: choices})
+	// Matching anywhere, as survey does, would make "e" pick Accept.
+	startsWith := func(typed, choice string, _ int) bool {
+		return strings.HasPrefix(strings.ToLower(choice), strings.ToLower(typed))
+	}
+	return ask[string](ctx, &survey.Select{Message: message, Options: choices, Filter: startsWith})
 }
 
 // Confirm asks a question whose safe answer, and answer without a terminal, is no.

@@ -51,7 +51,7 @@ func NewConsole(options Options) *Console {
 	if HasColour(os.Stderr) {
 		c.logger.SetColorProfile(termenv.ANSI)
 	}
-	if IsTerminal(os.Stderr) && !(options.Events && IsTerminal(os.Stdout)) {
+	if IsTerminal(os.Stderr) && (!options.Events || !IsTerminal(os.Stdout)) {
 		c.board = newBoard(c.stderr, &c.mu)
 	}
 	return c

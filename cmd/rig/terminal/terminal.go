@@ -133,15 +133,25 @@ func (term *Terminal) CursorVisible() bool {
 // Await waits for the screen to match a regular expression, in which ^ and $ match at each line.
 func (term *Terminal) Await(pattern string) {
 	term.t.Helper()
+	term.await(term.Screen, pattern)
+}
+
+// AwaitOutput is Await for text that may have left the screen again.
+func (term *Terminal) AwaitOutput(pattern string) {
+	term.t.Helper()
+	term.await(term.Output, pattern)
+}
+
+func (term *Terminal) await(read func() string, pattern string) {
+	term.t.Helper()
 	want := regexp.MustCompile("(?m)" + pattern)
 	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
 		final := term.hasStopped() || time.Now().After(deadline)
-		screen := term.Screen()
-		if want.MatchString(screen) {
+		if want.MatchString(read()) {
 			return
 		}
 		if final {
-			term.t.Fatalf("the screen has no match for %q:\n%s", pattern, screen)
+			term.t.Fatalf("no match for %q; the screen is:\n%s", pattern, term.Screen())
 		}
 	}
 }
