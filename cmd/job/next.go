@@ -33,7 +33,9 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 		s.Next = shellquote.Join(resume...)
 	case s.Branch == "":
 	case s.Result == event.NeedsFixes && s.Review != nil && len(s.Review.Problems) == 0:
-		s.Next = goThere + "git dex findings"
+		if s.Next = "git dex findings"; goThere != "" {
+			s.Next += " " + shellquote.Join(s.Branch)
+		}
 	case s.Result != event.Complete:
 		s.Next = shellquote.Join(resume...)
 	case spec.NoReview:
