@@ -119,7 +119,7 @@ func (r *round) fix(ctx context.Context, findings []Finding) (fixed, error) {
 	work, inherited, err := e.Shelved(job.Shelf)
 	var draft ralph.Draft
 	if inherited {
-		for _, id := range strings.Fields(strings.Join(ralph.Trailers(work.Message, ralph.FixTrailer), " ")) {
+		for id := range strings.FieldsSeq(strings.Join(ralph.Trailers(work.Message, ralph.FixTrailer), " ")) {
 			result.claims[id] = resolution{ID: id, Status: Fixed}
 		}
 	} else if err == nil {

@@ -28,7 +28,8 @@ func omittedFiles(repo *gitx.Repo, base string, changes []gitx.Change, patches m
 		return generatedHeader().Match(object.Content)
 	}
 	for _, change := range changes {
-		name, kind := change.New.Path, ""
+		name := change.New.Path
+		var kind string
 		switch {
 		case patches[name].Binary:
 			kind = "binary"

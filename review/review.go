@@ -164,7 +164,7 @@ func problemsOf(failure error) []ralph.Problem {
 	if errors.Is(failure, errNotLanded) {
 		return []ralph.Problem{ralph.ProblemOf("", failure)}
 	}
-	joined, isJoined := failure.(interface{ Unwrap() []error }) //nolint:errorlint // Only consult's own list is meant.
+	joined, isJoined := failure.(interface{ Unwrap() []error }) // Only consult's own list is meant.
 	first, byReviewer := errors.AsType[*reviewerError](failure)
 	if !isJoined || !byReviewer {
 		return []ralph.Problem{ralph.ProblemOf("The review is not finished", failure)}

@@ -147,7 +147,7 @@ func (r *Reviewer) set(key, value string) error {
 		if strings.Contains(value, "{") {
 			return fmt.Errorf("paths are written as in .gitignore, which has no braces; spell out each pattern of %s", value)
 		}
-		for _, path := range strings.Fields(strings.NewReplacer(",", " ", ";", " ", `\`, "/").Replace(value)) {
+		for path := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ", `\`, "/").Replace(value)) {
 			r.Paths = append(r.Paths, strings.TrimPrefix(unquote(path), "./"))
 		}
 	case "agent":
