@@ -156,7 +156,7 @@ func (r *round) hear(ctx context.Context, a assignment) error {
 	for _, answer := range answers {
 		whole.Agent, whole.Findings, found = answer.Agent, overlay(whole.Findings, answer.Findings), found+len(answer.Findings)
 	}
-	return r.remember(ctx, fmt.Sprintf("%d findings by %s in the review", found, a.Name), whole)
+	return r.remember(ctx, fmt.Sprintf("Record what %s found (%d) in the review", a.Name, found), whole)
 }
 
 // partsOf renders each difference once, however many reviewers read it.
