@@ -35,7 +35,7 @@ else
 	rm -f .git/index
 fi
 g read-tree -u --reset "$commit"
-ln -f .git/index .git/dex-index 2>/dev/null || [ .git/dex-index -ef .git/index ]
+[ .git/dex-index -ef .git/index ] || ln -f .git/index .git/dex-index
 g clean -ffdxq "$@"
 
 # submodule PATH PARENT PATH_IN_PARENT OBJECTS checks out a submodule from the user's copy.
