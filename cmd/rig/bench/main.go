@@ -24,6 +24,7 @@ var families = []family{
 	{"startup", startup},
 	{"overhead", overhead},
 	{"large", largeOverhead},
+	{"schedule", schedule},
 	{"memory", memory},
 }
 
