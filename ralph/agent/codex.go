@@ -2,7 +2,6 @@ package agent
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -43,7 +42,7 @@ func codexCommand(l launch) place.Command {
 	case l.writes:
 		// Left alone, this mode lets nothing commit, fetch a dependency or fill a build cache.
 		argv = append(argv, "-s", "workspace-write", "-c", "sandbox_workspace_write.network_access=true", "--add-dir", filepath.Join(l.dir, ".git"))
-		for _, cache := range buildCaches(l.env) {
+		for _, cache := range place.CacheDirs(l.env) {
 			argv = append(argv, "--add-dir", cache)
 		}
 	default:
@@ -54,16 +53,6 @@ func codexCommand(l launch) place.Command {
 		Writable: []string{state},
 		ReadOnly: under(state, "config.toml", "hooks.json", "AGENTS.md", "AGENTS.override.md", "hooks", "plugins", "prompts", "rules", "skills"),
 	}}
-}
-
-// buildCaches lists the toolchains' usual caches, as far as they exist.
-func buildCaches(env environment) []string {
-	caches := under(env.get("HOME"), ".cache", "Library/Caches", "go/pkg", ".npm", ".cargo/registry", ".cargo/git", ".m2/repository", ".gradle/caches")
-	caches = append(caches, env.get("XDG_CACHE_HOME"), env.get("GOCACHE"), env.get("GOMODCACHE"))
-	return slices.DeleteFunc(caches, func(dir string) bool {
-		_, err := os.Stat(dir)
-		return err != nil || !filepath.IsAbs(dir)
-	})
 }
 
 func weighCodex(head []byte) worth {

@@ -87,6 +87,17 @@ func TestFlags(t *testing.T) {
 	}
 }
 
+func TestCodexOwnSandboxOpensOnlyTheCaches(t *testing.T) {
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache := filepath.Join(home, "go-cache")
+	argv := codexCommand(launch{writes: true, env: environment{"HOME=" + home, "GOCACHE=" + cache, "UV_CACHE_DIR=" + home}}).Argv
+	equal(t, "the cache is open", slices.Contains(argv, cache), true)
+	equal(t, "the home directory is open", slices.Contains(argv, home), false)
+}
+
 func TestClaudeGetsAgentsFileOnlyWithoutItsOwn(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"README.md", "AGENTS.md", "CLAUDE.md"} {

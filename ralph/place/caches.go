@@ -111,6 +111,13 @@ func planCaches(env environment, protect []string) cachePlan {
 	return planner.cachePlan
 }
 
+// CacheDirs lists the directories that toolchains write with this environment,
+// for a program that brings a sandbox of its own. It makes those that are needed.
+func CacheDirs(env []string) []string {
+	plan := planCaches(environment(nil).with(env...), nil)
+	return slices.DeleteFunc(plan.writable, func(path string) bool { return !isDir(path) })
+}
+
 func (p *cachePlanner) add(known cache) {
 	variables := strings.Fields(known.variables)
 	var chosen string
