@@ -67,6 +67,7 @@ func newWorld(dir string) (*rig.World, error) {
 	}
 	log := filepath.Join(dir, "log")
 	world.Setenv("TOOLS", tools)
+	world.Setenv("TESTDATA", filepath.Dir(agent))
 	world.Setenv("WORK", dir)
 	world.Setenv("LOG", log)
 	err = errors.Join(world.Link("git-dex", program), rig.Files{"calls": ""}.Write(log))

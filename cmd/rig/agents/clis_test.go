@@ -87,12 +87,24 @@ func eachSetup(t *testing.T, names []string, test func(t *testing.T, name, sandb
 		if os.Getuid() != 0 {
 			i++
 		}
-		sandbox := sandboxes[i%len(sandboxes)]
-		t.Run(name+"/"+sandbox, func(t *testing.T) {
-			t.Parallel()
-			test(t, name, sandbox)
-		})
+		runSetup(t, name, sandboxes[i%len(sandboxes)], test)
 	}
+}
+
+// everySetup runs test for each CLI under every sandbox.
+func everySetup(t *testing.T, names []string, test func(t *testing.T, name, sandbox string)) {
+	for _, name := range names {
+		for _, sandbox := range sandboxes {
+			runSetup(t, name, sandbox, test)
+		}
+	}
+}
+
+func runSetup(t *testing.T, name, sandbox string, test func(t *testing.T, name, sandbox string)) {
+	t.Run(name+"/"+sandbox, func(t *testing.T) {
+		t.Parallel()
+		test(t, name, sandbox)
+	})
 }
 
 func must(t *testing.T, err error) {
