@@ -45,7 +45,20 @@ func (p *Profile) addPython(dir folder, installs bool) {
 		// The workspace's own interpreter cannot import the checkout's editable install.
 		runner = venvPython + " -m "
 	}
+	if dir.has("setup.py") || strings.Contains(texts[0], "[project]") || strings.Contains(texts[0], "[build-system]") {
+		imports := "."
+		if src := dir.sub("src"); src.hasAnywhere("*.py") && !src.has("__init__.py") {
+			imports = "src"
+		}
+		p.Imports = append(p.Imports, imports)
+	}
 	for _, tool := range tools {
+		if tool == "mypy" && !dir.hasAnywhere("*.py") {
+			continue // It fails when it has nothing to read.
+		}
+		if tool == "pytest" && !dir.hasAnywhere("test_*.py") && !dir.hasAnywhere("*_test.py") {
+			tool += " || [ $? = 5 ]" // That is how it exits while there is no test.
+		}
 		if tool == "mypy" && !strings.Contains(dir.read("mypy.ini")+dir.read(".mypy.ini")+declared, "\nfiles") {
 			tool += " ."
 		}

@@ -19,6 +19,8 @@ type Profile struct {
 	Setup []string
 	// Inputs lists the blobs of the files that name dependencies.
 	Inputs []string
+	// Imports lists the directories that hold installable Python code.
+	Imports []string
 	// Caches lists paths of build output that is safe to keep between commits.
 	Caches []string
 }
@@ -29,7 +31,8 @@ type Detector struct {
 	// Setup, unless nil, replaces the detected set-up.
 	Setup []string
 
-	seen sync.Map // tree id to Profile
+	seen   sync.Map // tree id to Profile
+	inputs sync.Map // tree id to []string
 }
 
 // Detect looks for projects at the top of a commit or, if there is none, one folder down.
@@ -56,6 +59,9 @@ func (d *Detector) Detect(commit string) (Profile, error) {
 	}
 	if d.Setup != nil {
 		profile.Setup = d.Setup
+	}
+	if len(profile.Setup) > 0 {
+		profile.Inputs = slices.Concat(d.manifests(tree), d.scripts(tree))
 	}
 	return profile, nil
 }
@@ -95,11 +101,6 @@ func (d *Detector) detectIn(tree string) (Profile, []gitx.TreeEntry, error) {
 	}
 	profile.addNode(dir)
 	profile.addPython(dir, d.Setup == nil)
-	for _, entry := range entries {
-		if namesDependencies(entry.Name) {
-			profile.Inputs = append(profile.Inputs, entry.ID)
-		}
-	}
 	return profile, entries, nil
 }
 
@@ -114,7 +115,9 @@ func (p *Profile) addBelow(dir string, inner Profile) {
 	for _, cache := range inner.Caches {
 		p.Caches = append(p.Caches, dir+"/"+cache)
 	}
-	p.Inputs = append(p.Inputs, inner.Inputs...)
+	for _, imports := range inner.Imports {
+		p.Imports = append(p.Imports, path.Join(dir, imports))
+	}
 }
 
 // IsLockfile reports whether a tool writes this file to pin dependencies.
@@ -124,10 +127,6 @@ func IsLockfile(file string) bool {
 		"deno.lock", "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "Gemfile.lock", "composer.lock", "mix.lock", "flake.lock",
 		"pubspec.lock", "Podfile.lock", "Package.resolved", "packages.lock.json", "gradle.lockfile", ".terraform.lock.hcl",
 	}, path.Base(file))
-}
-
-func namesDependencies(file string) bool {
-	return IsLockfile(file) || isRequirements(file) || slices.Contains([]string{"package.json", "pyproject.toml", "setup.py", "setup.cfg"}, file)
 }
 
 // folder is one directory of a commit.

@@ -100,6 +100,11 @@ func (p *Pool) open(name string) (*Workspace, error) {
 	if locked, err := w.lock.TryLock(); !locked {
 		return nil, err
 	}
+	w.name = filepath.Base(p.Repo.Root)
+	// Another worktree of the repository may have made the clone, and left work in it.
+	if clones, _ := os.ReadDir(filepath.Join(home, "src")); len(clones) > 0 {
+		w.name = clones[0].Name()
+	}
 	p.held = append(p.held, w)
 	w.clone = gitx.Clone{Template: p.Template, Shell: w.shell}
 	w.setup, _ = readState[setupState](w, setupFile)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"git-dex/gitx"
 )
@@ -40,12 +41,55 @@ func (w *Workspace) Save(ctx context.Context) error {
 	}
 	before, _ := repo.TreeOf(work.Start)
 	if after, _ := repo.TreeOf(snapshot.Commit); after != before {
-		if err := repo.SetRef(ctx, work.Ref, snapshot.Commit); err != nil {
+		if err := w.pin(ctx, work, snapshot.Commit); err != nil {
 			return err
 		}
-		w.pool.Emit.Notef("Saved unfinished work at %s", work.Ref)
 	}
 	return w.End()
+}
+
+// pin points the work's ref at a snapshot, less the files that no commit may hold.
+func (w *Workspace) pin(ctx context.Context, work Unfinished, commit string) error {
+	repo := w.pool.Repo
+	changes, err := repo.Changes(ctx, work.Start, commit)
+	if err != nil {
+		return err
+	}
+	var foreign []string
+	changes = slices.DeleteFunc(changes, func(change gitx.Change) bool {
+		drop := !change.Old.Exists() && w.IsForeign(change.New.Path)
+		if drop {
+			foreign = append(foreign, change.New.Path)
+		}
+		return drop
+	})
+	if len(changes) == 0 {
+		return nil
+	}
+	if len(foreign) > 0 {
+		snapshot, err := w.clone.Snapshot(ctx, work.Start, foreign)
+		if err != nil {
+			return err
+		}
+		commit = snapshot.Commit
+	}
+	// Any of the agent's own commits may hold such a file too.
+	if len(foreign)+len(w.pool.Included) > 0 {
+		tree, err := repo.TreeOf(commit)
+		if err != nil {
+			return err
+		}
+		folded, err := repo.MakeCommit(ctx, gitx.CommitRequest{Tree: tree, Parents: []string{work.Start}, Message: "Unfinished work"})
+		if err != nil {
+			return err
+		}
+		commit = folded.ID
+	}
+	if err := repo.SetRef(ctx, work.Ref, commit); err != nil {
+		return err
+	}
+	w.pool.Emit.Notef("Saved unfinished work at %s", work.Ref)
+	return w.clone.ImportLFS(ctx, changes)
 }
 
 // SetAsideDir holds, beside the workspaces, the files of clones that git could not read.

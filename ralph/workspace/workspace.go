@@ -28,11 +28,14 @@ type Workspace struct {
 	clone   gitx.Clone
 	profile toolchain.Profile
 	setup   setupState
+	// name is the clone's folder, and checkout what it was last reset to.
+	name     string
+	checkout Checkout
 }
 
 // Dir is the top of the clone. It is named after the checkout, as some builds expect.
 func (w *Workspace) Dir() string {
-	return filepath.Join(w.home, "src", filepath.Base(w.pool.Repo.Root))
+	return filepath.Join(w.home, "src", w.name)
 }
 
 func (w *Workspace) temp() string { return filepath.Join(w.home, "tmp") }
@@ -47,18 +50,30 @@ func (w *Workspace) Confined() bool { return w.pool.Place.Confined() }
 func (w *Workspace) Run(ctx context.Context, command place.Command) (int, error) {
 	command.Dir, command.Temp = w.Dir(), w.temp()
 	command.Access.Writable = append(slices.Clone(command.Access.Writable), w.Dir())
-	command.Env = append(w.pythonEnv(), command.Env...)
+	command.Env = append(w.ownCodeEnv(), command.Env...)
 	if slices.Contains(w.setup.Made, ".venv/") {
 		command.PathFirst = append(command.PathFirst, filepath.Join(w.Dir(), ".venv", "bin"))
 	}
 	return w.pool.Place.Run(ctx, command)
 }
 
-// pythonEnv keeps Python from importing the checkout's code in place of the workspace's.
-func (w *Workspace) pythonEnv() []string {
-	env := []string{"VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"}
-	if path := os.Getenv("PYTHONPATH"); path != "" {
-		env = append(env, "PYTHONPATH="+strings.ReplaceAll(path, w.pool.Repo.Root, w.Dir()))
+// ownCodeEnv keeps tools from using the checkout's code, or another workspace's, in place of this one's.
+func (w *Workspace) ownCodeEnv() []string {
+	// Cargo takes another clone's build in a shared directory for its own.
+	env := []string{"VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}
+	var imports []string
+	for _, dir := range filepath.SplitList(os.Getenv("PYTHONPATH")) {
+		if inside, err := filepath.Rel(w.pool.Repo.Root, dir); err == nil && filepath.IsLocal(inside) {
+			dir = filepath.Join(w.Dir(), inside)
+		}
+		imports = append(imports, dir)
+	}
+	// A pytest on the user's PATH may belong to an environment with an editable install of the checkout.
+	for _, dir := range w.profile.Imports {
+		imports = append(imports, filepath.Join(w.Dir(), dir))
+	}
+	if len(imports) > 0 {
+		env = append(env, "PYTHONPATH="+strings.Join(imports, string(os.PathListSeparator)))
 	}
 	return env
 }
@@ -112,6 +127,7 @@ func (w *Workspace) Reset(ctx context.Context, checkout Checkout) (err error) {
 	if w.profile, err = w.pool.Detector.Detect(checkout.Commit); err != nil {
 		return err
 	}
+	w.checkout = checkout
 	request := gitx.ResetRequest{Commit: checkout.Commit, Branch: cmp.Or(checkout.Branch, "work")}
 	for _, path := range slices.Concat(w.setup.Made, w.profile.Caches) {
 		request.Keep = append(request.Keep, gitx.LiteralPattern(path))
