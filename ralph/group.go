@@ -27,6 +27,7 @@ func (r *run) jobFor(group plan.Group) *Job {
 		Brief:    prompt.Clip(r.plan.Context, 20<<10) + "\n\n" + group.Body,
 		Trailers: []Trailer{{PlanTrailer, name}, {TaskTrailer, group.ID}, {KeyTrailer, group.Key}},
 	}
+	job.Fits = func(ctx context.Context, onto string) error { return r.holdsDependencies(ctx, group, onto) }
 	r.tickWhenLanding(job, group)
 	return job
 }
@@ -66,6 +67,7 @@ func (r *run) conclude(ctx context.Context, job *Job, group plan.Group, commit g
 		r.engine.Agents.Halt(err)
 	case obstructed:
 		advice = ". Commit or stash what is in the way; the next run lands the work with no agent call"
+	case errors.Is(err, errDropped):
 	case blocked:
 		end.status.State = event.Blocked
 		advice = fmt.Sprintf(". If you do it yourself, commit and run `%s`", r.doneCommand(group))
@@ -124,6 +126,8 @@ func (r *run) writeDown(ctx context.Context, job *Job, group plan.Group, status 
 // implement lands the group's commit, starting from finished work of an earlier run if there is any.
 func (r *run) implement(ctx context.Context, job *Job, group plan.Group) (gitx.Commit, error) {
 	e := r.engine
+	// A group that is redone after a conflict keeps its turn, or it would meet the same conflict again.
+	defer r.lander.turns.leave(job)
 	work, inherited, err := e.Shelved(job.Shelf)
 	if err != nil {
 		return work, err
@@ -141,7 +145,7 @@ func (r *run) implement(ctx context.Context, job *Job, group plan.Group) (gitx.C
 			work, err = r.attempt(ctx, job, group, err)
 		}
 		if err == nil {
-			work, err = r.lander.Land(ctx, job, work)
+			work, err = r.lander.land(ctx, job, work)
 		}
 		// Work that a second run could not repair either is a dead end.
 		_, rejected := errors.AsType[*Rejection](err)
@@ -175,6 +179,9 @@ func (r *run) attempt(ctx context.Context, job *Job, group plan.Group, setback e
 	r.mu.Unlock()
 	tip, err := r.lander.Tip()
 	if err != nil {
+		return gitx.Commit{}, err
+	}
+	if err := job.Fits(ctx, tip); err != nil {
 		return gitx.Commit{}, err
 	}
 	values := taskPrompt{

@@ -18,6 +18,7 @@ type Lander struct {
 	shared   []string
 	baseline *baseline
 	queue    queue
+	turns    turns
 }
 
 // Job is one piece of work on its way to the branch.
@@ -36,6 +37,8 @@ type Job struct {
 	Shelf  Shelf
 	// Frozen lists paths whose changes by an agent are dropped.
 	Frozen []string
+	// Fits, if set, may refuse a commit that the work is about to be rebased onto.
+	Fits func(ctx context.Context, onto string) error
 	// Finish, if set, gives the tree a last touch once it is rebased.
 	Finish func(ctx context.Context, tree string) (string, error)
 
@@ -99,10 +102,20 @@ const maxResolves = 8
 
 // Land puts one commit on the branch. Whatever is rejected goes to repair, and a conflict to resolve.
 func (l *Lander) Land(ctx context.Context, job *Job, work gitx.Commit) (gitx.Commit, error) {
+	defer l.turns.leave(job)
+	return l.land(ctx, job, work)
+}
+
+// land is Land for a caller that leaves the job's turn itself.
+func (l *Lander) land(ctx context.Context, job *Job, work gitx.Commit) (gitx.Commit, error) {
 	repairs, resolves := 0, 0
 	for {
 		landed, err := l.Offer(ctx, job, &work)
 		conflict, conflicts := errors.AsType[*conflictError](err)
+		for conflicts && !l.turns.take(job, conflict.paths) {
+			landed, err = l.offerAdmitted(ctx, job, &work)
+			conflict, conflicts = errors.AsType[*conflictError](err)
+		}
 		rejection, rejected := errors.AsType[*Rejection](err)
 		switch {
 		case conflicts && resolves < maxResolves:
@@ -127,6 +140,10 @@ func (l *Lander) Offer(ctx context.Context, job *Job, work *gitx.Commit) (gitx.C
 	if err := l.admit(ctx, job, work); err != nil {
 		return gitx.Commit{}, err
 	}
+	return l.offerAdmitted(ctx, job, work)
+}
+
+func (l *Lander) offerAdmitted(ctx context.Context, job *Job, work *gitx.Commit) (gitx.Commit, error) {
 	landed, err := l.enqueue(ctx, job, *work)
 	if failure, failed := errors.AsType[*failedChecks](err); failed {
 		// The repair starts from the tree that failed.

@@ -106,22 +106,46 @@ func (l *Lander) Resolve(ctx context.Context, job *Job, work gitx.Commit, onto s
 				return work, fmt.Errorf("%w: the resolver dropped the whole change", ErrUnresolved)
 			}
 			for _, change := range draft.Changes {
-				path := change.New.Path
-				if change.New.HasContent() && l.markers(change.New.Blob) > l.markers(change.Old.Blob)+l.markers(work.Tree+":"+path) {
-					return work, fmt.Errorf("%w: conflict markers are left in %s", ErrUnresolved, path)
+				if change.New.HasContent() && l.leavesMarkers(change, work) {
+					return work, fmt.Errorf("%w: conflict markers are left in %s", ErrUnresolved, change.New.Path)
 				}
 			}
-			return repo.MakeCommit(ctx, gitx.CommitRequest{Tree: draft.Tree, Parents: []string{onto}, Message: work.Message, Author: work.Author})
+			message := work.Message
+			if len(draft.Changes) == 0 {
+				message = WithTrailers(agentMessage(message), append(OwnTrailers(message), Trailer{NoChangeTrailer, draft.Summary.NoChange})...)
+			}
+			return repo.MakeCommit(ctx, gitx.CommitRequest{Tree: draft.Tree, Parents: []string{onto}, Message: message, Author: work.Author})
 		},
 	})
 }
 
 var conflictMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7})\r?$`) })
 
-// markers counts a blob's lines that look like conflict markers. Some files have such lines by right.
-func (l *Lander) markers(blob string) int {
+// leavesMarkers reports whether a resolved file has more markers of a kind than the two sides
+// account for. Some files have such lines by right, such as the underline of a heading.
+func (l *Lander) leavesMarkers(change gitx.Change, work gitx.Commit) bool {
+	resolved := l.markers(change.New.Blob)
+	if len(resolved) == 0 {
+		return false
+	}
+	path := ":" + change.New.Path
+	base, landed, own := l.markers(work.Parents[0]+path), l.markers(change.Old.Blob), l.markers(work.Tree+path)
+	for kind, count := range resolved {
+		if count > max(landed[kind], own[kind], landed[kind]+own[kind]-base[kind]) {
+			return true
+		}
+	}
+	return false
+}
+
+// markers counts a blob's lines that look like conflict markers, by their first character.
+func (l *Lander) markers(blob string) map[byte]int {
 	object, _ := l.engine.Repo.Read(blob, 32<<20)
-	return len(conflictMarker().FindAllIndex(object.Content, -1))
+	counts := map[byte]int{}
+	for _, line := range conflictMarker().FindAll(object.Content, -1) {
+		counts[line[0]]++
+	}
+	return counts
 }
 
 func subjects(commits []gitx.Commit) string {

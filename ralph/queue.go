@@ -1,6 +1,7 @@
 package ralph
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,11 +109,14 @@ func (l *Lander) tryLanding(ctx context.Context, job *Job, work gitx.Commit) (gi
 		if !entry.ahead.lands() {
 			return gitx.Commit{}, errBetLost
 		}
+		if conflict, conflicts := errors.AsType[*conflictError](err); conflicts {
+			err = l.stillConflicts(ctx, work, conflict)
+		}
 		return gitx.Commit{}, err
 	}
 	defer l.queue.settle(entry)
 
-	results, err := l.check(betCtx, job, entry.commit)
+	results, err := l.check(betCtx, job, entry)
 	if !entry.ahead.lands() {
 		return gitx.Commit{}, errBetLost
 	}
@@ -122,9 +126,16 @@ func (l *Lander) tryLanding(ctx context.Context, job *Job, work gitx.Commit) (gi
 	if err := l.baseline.wait(ctx); err != nil {
 		return gitx.Commit{}, err
 	}
+	failed := l.baseline.gating(results, job.Checks)
+	if len(failed) > 0 {
+		// The user may have mended or dropped the cause while the checks ran.
+		if tip, err := l.line.Tip(); err != nil || tip != entry.onto {
+			return gitx.Commit{}, cmp.Or(err, gitx.ErrMoved)
+		}
+	}
 	job.Results = results
 	l.engine.checks.Announce(job.Task, check.Failed(results)...)
-	if failed := l.baseline.gating(results, job.Checks); len(failed) > 0 {
+	if len(failed) > 0 {
 		return gitx.Commit{}, &failedChecks{rejectionOf(failed), entry.tree, entry.onto}
 	}
 	if err := l.line.Advance(ctx, entry.onto, entry.commit.ID); err != nil {
@@ -134,6 +145,19 @@ func (l *Lander) tryLanding(ctx context.Context, job *Job, work gitx.Commit) (gi
 	l.baseline.landed(results)
 	l.engine.Emit(event.Event{Kind: event.Landed, Task: job.Task, Commit: &event.Commit{ID: entry.commit.ID, Subject: entry.commit.Subject()}})
 	return entry.commit, nil
+}
+
+// stillConflicts brings a conflict up to date with the tip, so that no call is paid for one that has gone or grown.
+func (l *Lander) stillConflicts(ctx context.Context, work gitx.Commit, conflict *conflictError) error {
+	tip, err := l.line.Tip()
+	if err != nil || tip == conflict.onto {
+		return cmp.Or[error](err, conflict)
+	}
+	merged, err := l.engine.Repo.Replay(ctx, work, tip)
+	if err != nil || merged.Clean {
+		return cmp.Or(err, gitx.ErrMoved)
+	}
+	return &conflictError{tip, merged.Conflicts}
 }
 
 // stackUp rebases the work onto the top of the queue, and adds it there.
@@ -146,6 +170,11 @@ func (l *Lander) stackUp(ctx context.Context, job *Job, work gitx.Commit, entry 
 		entry.onto = entry.ahead.commit.ID
 	} else if entry.onto, err = l.line.Tip(); err != nil {
 		return err
+	}
+	if job.Fits != nil && entry.onto != work.Parents[0] {
+		if err := job.Fits(ctx, entry.onto); err != nil {
+			return err
+		}
 	}
 	merged, err := repo.Replay(ctx, work, entry.onto)
 	if err != nil {
@@ -188,7 +217,8 @@ func (q *queue) settle(entry *queued) {
 }
 
 // check runs the shared checks, those that the commit itself newly implies, and the job's own.
-func (l *Lander) check(ctx context.Context, job *Job, commit gitx.Commit) ([]check.Result, error) {
+func (l *Lander) check(ctx context.Context, job *Job, entry *queued) ([]check.Result, error) {
+	commit := entry.commit
 	implied, err := l.engine.SharedChecks(commit.ID, nil)
 	if err != nil {
 		return nil, err
@@ -201,7 +231,14 @@ func (l *Lander) check(ctx context.Context, job *Job, commit gitx.Commit) ([]che
 	}
 	return l.engine.checks.Run(ctx, check.Request{
 		Commit: commit, Branch: l.branch, Task: job.Task,
-		Commands: distinct(l.shared, implied, job.Checks), Tolerated: l.baseline.awaitFailing,
+		Commands: distinct(l.shared, implied, job.Checks),
+		Tolerated: func(ctx context.Context) ([]string, error) {
+			// A second try stops all other checks, so it waits until the fault is known not to lie further ahead.
+			if !entry.ahead.lands() {
+				return nil, errBetLost
+			}
+			return l.baseline.awaitFailing(ctx)
+		},
 	})
 }
 
@@ -215,8 +252,8 @@ func (e *Engine) SharedChecks(commit string, ofPlan []string) ([]string, error) 
 }
 
 // distinct joins lists, and keeps the first of each item.
-func distinct(lists ...[]string) []string {
-	var items []string
+func distinct[T comparable](lists ...[]T) []T {
+	var items []T
 	for _, item := range slices.Concat(lists...) {
 		if !slices.Contains(items, item) {
 			items = append(items, item)

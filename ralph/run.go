@@ -147,12 +147,17 @@ func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
 		built.Problems = []Problem{ProblemOf("", context.Cause(ctx))}
 		return built, nil //nolint:nilerr // The interruption is the run's one problem.
 	}
-	built.Problems = slices.Compact(built.Problems)
-	if err := e.Unshelve(ctx, stale...); err != nil || len(built.Problems) > 0 {
+	built.Problems = distinct(built.Problems)
+	if err := e.Unshelve(ctx, stale...); err != nil {
 		return built, err
 	}
 	tip, err := r.lander.Tip()
-	if err != nil {
+	if err == nil {
+		err = r.recount(ctx, &built, tip)
+	}
+	if len(built.Problems) > 0 {
+		return built, nil
+	} else if err != nil {
 		return built, err
 	}
 	built.Base, err = e.reviewBase(ctx, r.target, tip)

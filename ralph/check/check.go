@@ -59,6 +59,9 @@ type Request struct {
 	// Tolerated, if set, is asked after a failure for the commands that are known to fail,
 	// which earn no second try. Its error ends the request.
 	Tolerated func(context.Context) ([]string, error)
+
+	// setUpFailed keeps passes from being remembered: they would let the next request skip set-up, and so its failure.
+	setUpFailed bool
 }
 
 // Run returns a result for each command, after one for set-up if that failed.
@@ -119,6 +122,7 @@ func (r *Runner) attempt(ctx context.Context, request Request, alone, recall boo
 	} else if err != nil {
 		return nil, false, err
 	}
+	request.setUpFailed = len(results) > 0
 	checked, err := r.runIn(ctx, w, request, recall)
 	return append(results, checked...), neighbours > 0 || r.started.Load() != ticket, err
 }
@@ -150,6 +154,9 @@ func (r *Runner) execute(ctx context.Context, w *workspace.Workspace, request Re
 	result.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	if !result.Passed {
 		result.Output = output.String()
+		return nil
+	}
+	if request.setUpFailed {
 		return nil
 	}
 	if err := os.MkdirAll(r.passedDir, 0o700); err != nil {
