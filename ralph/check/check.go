@@ -167,7 +167,7 @@ func (r *Runner) execute(ctx context.Context, w *workspace.Workspace, request Re
 
 // memory is the file whose presence says that the command passed on the request's tree.
 func (r *Runner) memory(request Request, command string) string {
-	return filepath.Join(r.passedDir, ledger.Digest(append([]string{request.Commit.Tree, command}, r.pool.Detector.Setup...)...))
+	return filepath.Join(r.passedDir, ledger.Digest(append([]string{request.Commit.Tree, command, r.pool.IncludedStamp()}, r.pool.Detector.Setup...)...))
 }
 
 func (r *Runner) remembers(request Request, command string) bool {

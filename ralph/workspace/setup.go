@@ -93,6 +93,8 @@ func (w *Workspace) install(ctx context.Context) error {
 			return err
 		}
 		if !passed {
+			// In a project with no checks, nothing else would say so.
+			w.pool.Emit.Warnf("Set-up failed: %s", command)
 			return &SetupError{command, output.String()}
 		}
 	}
