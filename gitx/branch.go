@@ -21,7 +21,10 @@ func (e *ObstructedError) Error() string {
 
 // Switch checks out a branch, and carries uncommitted changes along untouched.
 func (r *Repo) Switch(ctx context.Context, branch string) error {
-	_, err := r.git(context.WithoutCancel(ctx), "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--", branch)
+	if err := r.needRoomToMove(ctx, r.Root, "HEAD", BranchRef(branch)); err != nil {
+		return err
+	}
+	_, err := r.exec(ctx, invocation{atomic: true, args: []string{"switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--", branch}})
 	if now, _ := r.CurrentBranch(ctx); now == branch {
 		return nil // A post-checkout hook's failure becomes git's, though the switch is made.
 	}
@@ -79,18 +82,19 @@ func (r *Repo) FastForward(ctx context.Context, branch, old, id string) error {
 		case dir == "":
 			return r.SwapRef(ctx, BranchRef(branch), old, id, "git-dex: land")
 		}
-		failure, ok := errors.AsType[*Error](r.mergeInto(ctx, dir, branch, id))
-		if !ok {
-			if r.movedFrom(BranchRef(branch), id) {
+		if err := r.needRoomToMove(ctx, dir, old, id); err != nil {
+			return err
+		}
+		err = r.mergeInto(ctx, dir, branch, id)
+		failure, refused := errors.AsType[*Error](err)
+		if !refused {
+			if err == nil && r.movedFrom(BranchRef(branch), id) {
 				return ErrMoved
 			}
-			return nil
+			return err
 		}
 		// An editor may hold the index for a moment, or the user may just have switched or committed.
 		if attempt >= 1 && !strings.Contains(failure.Stderr, ".lock") || attempt == 20 {
-			if strings.Contains(failure.Stderr, "No space left") {
-				return failure
-			}
 			return &ObstructedError{branch, obstacle(failure.Stderr)}
 		}
 		time.Sleep(100 * time.Millisecond)
@@ -103,7 +107,7 @@ func (r *Repo) mergeInto(ctx context.Context, dir, branch, id string) error {
 	}
 	// A merge moves whichever branch is checked out at that instant. Demanding a signature
 	// that cannot verify, and waiving it for this branch alone, makes any other refuse.
-	_, err := r.exec(ctx, invocation{dir: dir,
+	_, err := r.exec(ctx, invocation{dir: dir, atomic: true,
 		env: []string{"LC_ALL=C", "GIT_REFLOG_ACTION=git-dex", "DEX_MERGE_OPTIONS=--no-verify-signatures"},
 		args: []string{
 			"-c", "merge.verifySignatures=true", "-c", "gpg.program=false", "-c", "gpg.ssh.program=false", "-c", "gpg.x509.program=false",

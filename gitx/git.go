@@ -52,6 +52,9 @@ type invocation struct {
 	// runs in its own process group, so that a signal meant for git-dex
 	// cannot stop it between taking a lock and releasing it.
 	foreground bool
+	// atomic is for a command that moves refs or the user's files. It is never cut
+	// short, not even by the death of git-dex; the next run waits for it.
+	atomic bool
 }
 
 func (r *Repo) command(ctx context.Context, in invocation) *exec.Cmd {
@@ -67,14 +70,20 @@ func (r *Repo) command(ctx context.Context, in invocation) *exec.Cmd {
 	}
 	cmd.Stdin = in.stdin
 	cmd.WaitDelay = time.Second
-	stopGently(cmd, in.foreground)
+	stopGently(cmd, in)
 	return cmd
 }
 
 // exec returns stdout, also when git fails.
 func (r *Repo) exec(ctx context.Context, in invocation) (string, error) {
 	var stdout, stderr bytes.Buffer
+	if in.atomic {
+		ctx = context.WithoutCancel(ctx)
+	}
 	cmd := r.command(ctx, in)
+	if in.atomic {
+		defer r.markWriting(cmd)()
+	}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if in.stdout != nil {
 		cmd.Stdout = in.stdout
@@ -87,7 +96,7 @@ func (r *Repo) exec(ctx context.Context, in invocation) (string, error) {
 		return "", context.Cause(ctx)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = &Error{Args: in.args, Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+		err = r.blameDisk(&Error{Args: in.args, Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())})
 	}
 	return stdout.String(), err
 }

@@ -66,7 +66,7 @@ const quietRefs = "core.hooksPath=" + os.DevNull
 
 // SetRef points a ref at an object, wherever it pointed before.
 func (r *Repo) SetRef(ctx context.Context, ref, id string) error {
-	_, err := r.git(ctx, "-c", durable, "-c", quietRefs, "update-ref", ref, id)
+	_, err := r.exec(ctx, invocation{atomic: true, args: []string{"-c", durable, "-c", quietRefs, "update-ref", ref, id}})
 	return err
 }
 
@@ -76,13 +76,13 @@ func (r *Repo) DeleteRefs(ctx context.Context, refs ...string) error {
 	for _, ref := range refs {
 		fmt.Fprintf(&script, "delete %s\n", ref)
 	}
-	_, err := r.exec(ctx, invocation{args: []string{"-c", quietRefs, "update-ref", "--stdin"}, stdin: strings.NewReader(script.String())})
+	_, err := r.exec(ctx, invocation{atomic: true, args: []string{"-c", quietRefs, "update-ref", "--stdin"}, stdin: strings.NewReader(script.String())})
 	return err
 }
 
 // SwapRef moves a ref from old to id, or returns ErrMoved. An empty old creates it.
 func (r *Repo) SwapRef(ctx context.Context, ref, old, id, reason string) error {
-	_, err := r.git(ctx, "-c", durable, "update-ref", "-m", reason, ref, id, old)
+	_, err := r.exec(ctx, invocation{atomic: true, args: []string{"-c", durable, "update-ref", "-m", reason, ref, id, old}})
 	if err != nil && r.movedFrom(ref, old) {
 		return ErrMoved
 	}
@@ -114,7 +114,10 @@ type AppendRequest struct {
 
 // Append makes the commit in one process, or returns ErrMoved.
 func (r *Repo) Append(ctx context.Context, request AppendRequest) error {
-	// A stream that is cut short leaves a crash report behind, so git gets a whole file.
+	// A full disk or a stream that is cut short leaves a crash report behind, so git gets room and a whole file.
+	if err := NeedRoom(r.CommonDir, 0); err != nil {
+		return err
+	}
 	stream, err := os.CreateTemp("", "git-dex-")
 	if err != nil {
 		return err
@@ -140,7 +143,7 @@ func (r *Repo) Append(ctx context.Context, request AppendRequest) error {
 	if _, err := stream.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	_, err = r.exec(ctx, invocation{stdin: stream, args: []string{
+	_, err = r.exec(ctx, invocation{atomic: true, stdin: stream, args: []string{
 		"-c", durable, "-c", quietRefs, "-c", "core.filesRefLockTimeout=2000", "-c", "reftable.lockTimeout=2000", "-c", "core.ignoreCase=false",
 		"fast-import", "--quiet", "--done", "--date-format=now",
 	}})

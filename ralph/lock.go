@@ -30,13 +30,14 @@ func (e *Engine) Hold(ctx context.Context, branch string) error {
 	wait, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
 	defer cancel()
 	if locked, err := lock.TryLockContext(wait, 20*time.Millisecond); !locked {
-		if wait.Err() == nil {
+		if ctx.Err() != nil || wait.Err() == nil {
 			return err
 		}
 		holder, _ := os.ReadFile(lock.Path() + ".holder")
 		return fmt.Errorf("%s is held by %s; wait for it to end, or build on another branch with --branch", branch, holder)
 	}
 	e.held[branch] = lock
+	e.Repo.AwaitWriters(ctx)
 	holder := fmt.Sprintf("`git dex %s` (run %s, pid %d, since %s)", e.options.Command, ShortRunID(e.RunID()), os.Getpid(), time.Now().Format(time.TimeOnly))
 	return os.WriteFile(lock.Path()+".holder", []byte(holder), 0o666)
 }

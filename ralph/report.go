@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 
+	"git-dex/gitx"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/check"
 	"git-dex/ralph/event"
@@ -44,17 +45,15 @@ func ProblemOf(subject string, err error) Problem {
 	if errors.Is(err, context.Canceled) {
 		problem = Problem{Result: event.Interrupted, Text: "Interrupted. Finished work is kept."}
 	}
-	if isDiskFull(err) || strings.Contains(problem.Output, noSpace) {
+	if isDiskFull(err) || strings.Contains(problem.Output, gitx.NoSpace) {
 		problem.Result = event.Incomplete
 		problem.Text += ". The disk is full: free some space (`git dex clean` helps) and run the command again"
 	}
 	return problem
 }
 
-const noSpace = "No space left on device"
-
 func isDiskFull(err error) bool {
-	return errors.Is(err, syscall.ENOSPC) || strings.Contains(err.Error(), noSpace)
+	return errors.Is(err, syscall.ENOSPC) || strings.Contains(err.Error(), gitx.NoSpace)
 }
 
 // Rejection is why a commit may not land as it is. An agent may be able to repair it.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +22,9 @@ const maxFocusedRounds = 3
 
 // mend alternates the fixer and focused rounds. It returns the round of the last content that it reached.
 func (r *round) mend(ctx context.Context) (*round, error) {
+	if err := r.resume(ctx); err != nil {
+		return r, err
+	}
 	for turn := 0; ; turn++ {
 		findings, err := r.findings()
 		if err != nil {
@@ -113,13 +115,13 @@ func (r *round) fix(ctx context.Context, findings []Finding) (fixed, error) {
 		return result, err
 	}
 	job := &ralph.Job{
-		Plan: r.request.Plan, Title: "Address review findings", Shelf: ralph.Shelf("review/" + path.Base(r.memory.dir)[:12]),
+		Plan: r.request.Plan, Title: "Address review findings", Shelf: r.shelf(),
 		Brief: "It fixes these review findings:\n" + titles(findings),
 	}
 	work, inherited, err := e.Shelved(job.Shelf)
 	var draft ralph.Draft
 	if inherited {
-		for id := range strings.FieldsSeq(strings.Join(ralph.Trailers(work.Message, ralph.FixTrailer), " ")) {
+		for _, id := range claimedBy(work) {
 			result.claims[id] = resolution{ID: id, Status: Fixed}
 		}
 	} else if err == nil {

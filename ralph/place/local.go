@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"git-dex/gitx"
 )
 
 // Mechanism is a way to confine a process.
@@ -133,7 +135,12 @@ func (l *Local) Run(ctx context.Context, command Command) (int, error) {
 	if err != nil {
 		return -1, err
 	}
-	return l.sandbox.run(ctx, job)
+	code, err := l.sandbox.run(ctx, job)
+	if err == nil && code != 0 {
+		// A failure on a full disk says nothing about the command, and no retry or repair would help.
+		err = gitx.NeedRoom(command.Dir, 0)
+	}
+	return code, err
 }
 
 func (l *Local) prepare(command Command) (job, error) {

@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package gitx
+
+import "syscall"
+
+func endWithParent(*syscall.SysProcAttr) {}
