@@ -2,9 +2,7 @@ package gitx
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -43,34 +41,4 @@ func (r *Repo) HooksDir(ctx context.Context) (string, error) {
 		return filepath.Join(r.CommonDir, "hooks"), nil
 	}
 	return r.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-}
-
-// Submodule is a submodule that the user has checked out.
-type Submodule struct {
-	// Path is relative to the top checkout, also for a nested submodule.
-	Path   string
-	GitDir string
-}
-
-func (r *Repo) submodules(ctx context.Context) ([]Submodule, error) {
-	if _, err := os.Stat(filepath.Join(r.Root, ".gitmodules")); err != nil {
-		return nil, nil //nolint:nilerr // No such file, no submodules.
-	}
-	out, err := r.git(ctx, "submodule", "--quiet", "foreach", "--recursive",
-		`printf '%s\0%s\0' "$displaypath" "$(git rev-parse --absolute-git-dir)"`)
-	var submodules []Submodule
-	for pair := range slices.Chunk(splitTerminated(out, "\x00"), 2) {
-		submodules = append(submodules, Submodule{pair[0], pair[1]})
-	}
-	return submodules, err
-}
-
-// SubmoduleHas reports whether the user's copy of a submodule has a commit.
-func (r *Repo) SubmoduleHas(ctx context.Context, path, commit string) bool {
-	dir := filepath.Join(r.Root, path)
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-		return false
-	}
-	_, err := r.exec(ctx, invocation{dir: dir, args: []string{"cat-file", "-e", commit + "^{commit}"}})
-	return err == nil
 }

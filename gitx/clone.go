@@ -1,12 +1,10 @@
 package gitx
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"embed"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"path/filepath"
@@ -61,7 +59,7 @@ func embedded(name string) string {
 // run runs the script after the prelude, and returns its stdout unless the script has its own.
 func (c Clone) run(ctx context.Context, script Script, variables ...variable) (string, error) {
 	var source strings.Builder
-	for _, v := range append(variables, variable{"config", c.config.text()}) {
+	for _, v := range append(variables, variable{"config", c.config.text()}, variable{"submodule_config", c.submoduleConfig.text()}, variable{"submodules", c.submoduleCalls()}) {
 		source.WriteString(v.name + "=" + shellquote.Join(v.value) + "\n")
 	}
 	script.Source = source.String() + embedded("prelude") + script.Source
@@ -103,22 +101,9 @@ func (c Clone) Reset(ctx context.Context, request ResetRequest) error {
 		variable{"attributes", c.attributes}, variable{"sparse", c.sparse}, variable{"shallow", c.shallow},
 		variable{"has_tags", flag(c.tags != "")}, variable{"object_format", c.repo.objectFormat},
 		variable{"hooks", strings.Join(c.hooks, " ")}, variable{"quoted_hooks_dir", shellquote.Join(c.hooksDir)},
-		variable{"submodules", c.submoduleCommands()})
+		variable{"litter", strings.Join(request.Exclude, "\n") + "\n"}, variable{"lfs_store", c.repo.movedLFSStore()},
+		variable{"layout", c.layout()})
 	return err
-}
-
-func (c Clone) submoduleCommands() string {
-	var commands strings.Builder
-	for i, submodule := range c.submodules {
-		parent, inParent := ".", submodule.Path
-		for _, outer := range c.submodules[:i] {
-			if rest, nested := strings.CutPrefix(submodule.Path, outer.Path+"/"); nested {
-				parent, inParent = outer.Path, rest
-			}
-		}
-		commands.WriteString(shellquote.Join("submodule", submodule.Path, parent, inParent, filepath.Join(submodule.GitDir, "objects")) + "\n")
-	}
-	return commands.String()
 }
 
 // Wipe empties the directory, for when Reset cannot.
@@ -135,7 +120,7 @@ func LiteralPattern(path string) string {
 // Untracked undoes edits to tracked files, and lists all other files, ignored
 // or not. A directory with no tracked file is one entry, which ends in a slash.
 func (c Clone) Untracked(ctx context.Context) ([]string, error) {
-	out, err := c.run(ctx, Script{Name: "after set-up", Source: "configure; g read-tree -u --reset HEAD; g ls-files -z --others --directory"})
+	out, err := c.run(ctx, Script{Name: "after set-up", Source: embedded("untracked")})
 	return splitTerminated(out, "\x00"), err
 }
 
@@ -147,52 +132,6 @@ func (c Clone) Exclude(ctx context.Context, paths []string) error {
 	}
 	_, err := c.run(ctx, Script{Name: "exclude", Source: "cat >>.git/info/exclude", Stdin: strings.NewReader(patterns.String())})
 	return err
-}
-
-// Snapshot is a clone's working tree, as a commit in the user's repository.
-type Snapshot struct {
-	// Commit's parent is the clone's HEAD.
-	Commit string
-	// DirtySubmodules have changes that no commit can carry.
-	DirtySubmodules []string
-}
-
-// Snapshot brings everything since base into the user's repository, where git
-// verifies each object. The paths in revert stay as they are in base.
-func (c Clone) Snapshot(ctx context.Context, base string, revert []string) (Snapshot, error) {
-	reader, writer := io.Pipe()
-	script := Script{Name: "snapshot", Source: embedded("snapshot"), Stdout: writer}
-	if len(revert) > 0 {
-		script.Stdin = strings.NewReader(strings.Join(revert, "\x00"))
-	}
-	for _, submodule := range c.submodules {
-		script.Args = append(script.Args, submodule.Path)
-	}
-	finished := make(chan error, 1)
-	go func() {
-		_, err := c.run(ctx, script, variable{"base", base}, variable{"has_reverts", flag(len(revert) > 0)}, variable{"message", "Uncommitted changes"})
-		writer.Close()
-		finished <- err
-	}()
-	snapshot, err := c.receive(ctx, bufio.NewReader(reader))
-	_, _ = io.Copy(io.Discard, reader)
-	if scriptErr := <-finished; scriptErr != nil {
-		return Snapshot{}, scriptErr
-	}
-	return snapshot, err
-}
-
-func (c Clone) receive(ctx context.Context, stream *bufio.Reader) (Snapshot, error) {
-	id, _ := stream.ReadString('\n')
-	dirty, err := stream.ReadString('\n')
-	if err != nil {
-		return Snapshot{}, fmt.Errorf("read a workspace's commits: %w", err)
-	}
-	if _, err := c.repo.write(ctx, stream, "unpack-objects", "-q", "--strict"); err != nil {
-		return Snapshot{}, err
-	}
-	commit, err := c.repo.Resolve(strings.TrimSpace(id))
-	return Snapshot{commit, splitTerminated(strings.TrimSuffix(dirty, "\n"), "\x00")}, err
 }
 
 // HookError is a commit hook's refusal.

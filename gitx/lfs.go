@@ -17,13 +17,7 @@ const maxPointerSize = 1024
 
 // ImportLFS copies the content behind new LFS pointers into the user's repository.
 func (c Clone) ImportLFS(ctx context.Context, changes []Change) error {
-	if c.repo.Config.Get("filter.lfs.clean") == "" {
-		return nil
-	}
-	store := cmp.Or(c.repo.Config.Get("lfs.storage"), "lfs")
-	if !filepath.IsAbs(store) {
-		store = filepath.Join(c.repo.CommonDir, store)
-	}
+	store := cmp.Or(c.repo.movedLFSStore(), filepath.Join(c.repo.CommonDir, "lfs"))
 	for _, change := range changes {
 		oid := c.repo.lfsPointer(change.New)
 		if oid == "" {
@@ -40,9 +34,21 @@ func (c Clone) ImportLFS(ctx context.Context, changes []Change) error {
 	return nil
 }
 
+// movedLFSStore is the directory that lfs.storage names, or "".
+func (r *Repo) movedLFSStore() string {
+	store := r.Config.Get("lfs.storage")
+	if store == "" || filepath.IsAbs(store) {
+		return store
+	}
+	return filepath.Join(r.CommonDir, store)
+}
+
 // lfsPointer returns the id that a pointer file holds, or "".
 func (r *Repo) lfsPointer(version Version) string {
-	if object, err := r.Stat(version.Blob); !version.HasContent() || err != nil || object.Size >= maxPointerSize {
+	if !version.HasContent() {
+		return ""
+	}
+	if object, err := r.Stat(version.Blob); err != nil || object.Size >= maxPointerSize {
 		return ""
 	}
 	object, _ := r.Read(version.Blob, maxPointerSize)

@@ -2,6 +2,8 @@ package gitx
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +17,9 @@ type Template struct {
 	tags       string
 	hooksDir   string
 	hooks      []string
-	submodules []Submodule
+	submodules []submodule
+	// submoduleConfig is config, less what is about the top repository alone.
+	submoduleConfig Config
 	// The contents of the files of these names in the git directory.
 	exclude, attributes, sparse, shallow string
 }
@@ -57,7 +61,17 @@ func (r *Repo) Template(ctx context.Context) (*Template, error) {
 			t.hooks = append(t.hooks, hook)
 		}
 	}
-	t.submodules, err = r.submodules(ctx)
+	if t.submodules, err = r.submodules(ctx, "."); len(t.submodules) > 0 {
+		t.submoduleConfig = slices.DeleteFunc(slices.Clone(t.config), func(s Setting) bool {
+			return hasAnyPrefix(s.Key, "remote.", "core.sparsecheckout", "lfs.url", "hook.")
+		})
+	}
+	// Fetching a submodule whose URL is relative takes the remote's. One that may hold a password stays behind.
+	origin := r.Config.Get("remote.origin.url")
+	secret := strings.HasPrefix(origin, "http") && strings.Contains(origin, "@")
+	if origin != "" && !secret && t.config.Get("remote.origin.url") == "" && slices.ContainsFunc(t.submodules, func(s submodule) bool { return s.gitDir == "" }) {
+		t.config = append(t.config, r.fetchOnly("remote.origin")...)
+	}
 	return t, err
 }
 
@@ -68,28 +82,44 @@ func (t *Template) HasCommitHooks() bool {
 	})
 }
 
-// nowhereToPush rewrites every push URL to one that cannot exist.
-var nowhereToPush = Setting{"url./dev/null/git-dex-workspaces-do-not-push/.pushinsteadof", ""}
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// layout identifies all that decides which files a commit puts on disk, and in what form.
+func (t *Template) layout() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(t.config.text()+"\x00"+t.attributes+"\x00"+t.sparse)))
+}
+
+// nowhere is a push URL that cannot exist.
+const nowhere = "/dev/null/git-dex-workspaces-do-not-push/"
+
+// fetchOnly copies a remote, given as "remote.NAME", with nowhere to push.
+func (r *Repo) fetchOnly(remote string) Config {
+	url := r.Config.Get(remote + ".url")
+	if strings.HasPrefix(url, ".") {
+		url = filepath.Join(r.Root, url)
+	}
+	return Config{{remote + ".url", url}, {remote + ".pushurl", nowhere}}
+}
 
 func (r *Repo) cloneConfig() Config {
 	config := Config{{"core.repositoryformatversion", "1"}, {"extensions.objectformat", r.objectFormat}}
 	for _, setting := range r.Config {
-		if slices.ContainsFunc(inheritedKeys, func(prefix string) bool { return strings.HasPrefix(setting.Key, prefix) }) {
+		if hasAnyPrefix(setting.Key, inheritedKeys...) {
 			config = append(config, setting)
 		}
 		// A partial clone fetches missing objects on demand, and so must its workspaces.
 		if remote, ok := strings.CutSuffix(setting.Key, ".promisor"); ok {
-			url := r.Config.Get(remote + ".url")
-			if strings.HasPrefix(url, ".") {
-				url = filepath.Join(r.Root, url)
-			}
-			config = append(config, setting, Setting{remote + ".url", url})
+			config = append(append(config, setting), r.fetchOnly(remote)...)
 		}
 	}
 	return append(config, Config{
 		{"core.bare", "false"}, {"core.hookspath", ".git/hooks"}, {"core.fsmonitor", "false"}, {"core.splitindex", "false"},
 		{"core.fsync", "none"}, {"gc.auto", "0"}, {"maintenance.auto", "false"}, {"submodule.recurse", "false"},
 		{"commit.gpgsign", "false"}, {"tag.gpgsign", "false"}, {"rerere.enabled", "false"}, {"lfs.storage", "lfs"},
-		nowhereToPush,
+		// A file that the user never downloaded stays a pointer, as in the checkout.
+		{"lfs.skipdownloaderrors", "true"},
+		{"url." + nowhere + ".pushinsteadof", ""},
 	}...)
 }

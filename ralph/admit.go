@@ -3,32 +3,16 @@ package ralph
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"git-dex/gitx"
 )
 
 // admit applies the rules that come before the checks. The hooks may rewrite the work.
 func (l *Lander) admit(ctx context.Context, job *Job, work *gitx.Commit) error {
-	if l.engine.pool.Template.HasCommitHooks() {
-		if err := l.applyHooks(ctx, job, work); err != nil {
-			return err
-		}
+	if !l.engine.pool.Template.HasCommitHooks() {
+		return nil
 	}
-	repo := l.engine.Repo
-	changes, err := repo.Changes(ctx, work.Parents[0], work.Tree)
-	if err != nil {
-		return err
-	}
-	for _, change := range changes {
-		if file := change.New; file.Mode == gitx.ModeSubmodule && !repo.SubmoduleHas(ctx, file.Path, file.Blob) {
-			return &Rejection{
-				Reason: fmt.Sprintf("the submodule %s points at %s, a commit that your copy of it lacks", file.Path, gitx.ShortID(file.Blob)),
-				Output: "Commits made inside a submodule or a nested repository stay in the workspace, so nobody could check this one out.",
-			}
-		}
-	}
-	return nil
+	return l.applyHooks(ctx, job, work)
 }
 
 // applyHooks runs the repository's hooks on the whole commit, which the agent may have made with --no-verify or not at all.
@@ -42,6 +26,7 @@ func (l *Lander) applyHooks(ctx context.Context, job *Job, work *gitx.Commit) er
 	defer cancel()
 	message, err := w.Git().RunCommitHooks(limited, work.Message)
 	if refusal, refused := errors.AsType[*gitx.HookError](err); refused {
+		l.engine.Emit.Warnf("%s: %v: %s", oneLine(job.Title, 60), refusal, oneLine(refusal.Output, 200))
 		return &Rejection{Reason: refusal.Error(), Output: refusal.Output, AboutMessage: refusal.Hook == "commit-msg"}
 	} else if err != nil {
 		return err

@@ -7,6 +7,8 @@ g reset -q --soft HEAD^
 unset GIT_DIR GIT_WORK_TREE LC_ALL
 hook() { git -c core.hooksPath="$hooks_dir" hook run --ignore-missing "$@" >&2; }
 # Formatters mend files and then fail, so that the mended files get a second try.
-hook pre-commit || { ! git diff --quiet && git add -u && hook pre-commit; } || exit 10
+hook pre-commit || { ! git diff --quiet && git add -u >&2 && hook pre-commit; } || exit 10
 hook commit-msg -- .git/COMMIT_EDITMSG || exit 11
+# What a hook wrote and did not stage, such as a report, is no part of the commit.
+g clean -ffdq
 cat .git/COMMIT_EDITMSG

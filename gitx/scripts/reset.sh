@@ -5,7 +5,7 @@
 discard() {
 	for path; do
 		case $path in
-		.git/objects | .git/lfs | .git/dex-index | .git/index) ;;
+		.git/objects | .git/lfs | .git/dex-index | .git/dex-layout | .git/index) ;;
 		*) set -- "$@" "$path" ;;
 		esac
 		shift
@@ -25,31 +25,70 @@ printf %s "$attributes" >.git/info/attributes
 [ -z "$has_tags" ] || cat >.git/packed-refs
 for hook in $hooks; do
 	printf '#!/bin/sh\nexec %s/%s "$@"\n' "$quoted_hooks_dir" "$hook" >".git/hooks/$hook"
-	chmod +x ".git/hooks/$hook"
 done
+# The user's own pushInsteadOf would win over the one in $config.
+printf '#!/bin/sh\necho "git-dex workspaces do not push" >&2\nexit 1\n' >.git/hooks/pre-push
+chmod +x .git/hooks/*
+# Git LFS borrows from the "lfs" directory beside each alternate.
+if [ -n "$lfs_store" ]; then
+	mkdir -p .git/borrowed/objects
+	ln -s "$lfs_store" .git/borrowed/lfs
+	printf '%s\n' "$PWD/.git/borrowed/objects" >>.git/objects/info/alternates
+fi
+
+# Git only warns of a directory that it cannot read.
+clean() {
+	complaint=$(g clean -ffdxq "$@" 2>&1) && case $complaint in *"Permission denied"*) false ;; esac || {
+		printf '%s\n' "$complaint" >&2
+		exit 1
+	}
+}
 
 # The agent's index may hide changes, so start from the last one that was ours.
-if [ -f .git/dex-index ]; then
+if [ -f .git/dex-index ] && [ -f .git/dex-layout ] && read -r was <.git/dex-layout && [ "$was" = "$layout" ]; then
 	[ .git/dex-index -ef .git/index ] || ln -f .git/dex-index .git/index
+	# A stray file outside the patterns would pass for the commit's version of it.
+	[ -z "$sparse" ] || clean "$@"
 else
-	rm -f .git/index
+	rm -f .git/index .git/dex-index
+	clean "$@"
+	echo "$layout" >.git/dex-layout
 fi
 g read-tree -u --reset "$commit"
 [ .git/dex-index -ef .git/index ] || ln -f .git/index .git/dex-index
-g clean -ffdxq "$@"
+clean "$@"
 
-# submodule PATH PARENT PATH_IN_PARENT OBJECTS checks out a submodule from the user's copy.
+# Checks a submodule out from the user's copy, or leaves it empty if there is none.
 submodule() {
-	[ "$2" = . ] || [ -d "./$2/.git" ] || return 0
-	wanted=$(in_submodule "$2" rev-parse -q --verify "HEAD:$3") || return 0
-	[ -d "./$1" ] || return 0
-	[ ! -f "./$1/.git" ] || rm "./$1/.git"
-	in_submodule "$1" init -q --template= --object-format="$object_format"
-	printf '%s\n' "$4" >"./$1/.git/objects/info/alternates"
-	in_submodule "$1" checkout -qf --detach "$wanted" || {
+	[ -d "./$1" ] && [ -e "./$2/.git" ] || return 0
+	entry=$(in_submodule "$2" ls-tree --format='%(objecttype) %(objectname)' HEAD -- "$3")
+	case $entry in
+	commit*) wanted=${entry#* } ;;
+	tree*) rm -rf "./$1/.git" && return ;;
+	*) return 0 ;;
+	esac
+	if [ -z "$4" ]; then
+		rm -rf "./$1"
+		mkdir "./$1"
+		return
+	fi
+	dir=./$1/.git
+	[ -d "$dir" ] && [ ! -L "$dir" ] || rm -f "$dir"
+	for path in "$dir"/*; do
+		case ${path##*/} in index | lfs) ;; *) rm -rf "$path" ;; esac
+	done
+	mkdir -p "$dir/objects/info" "$dir/refs" "$dir/info"
+	printf %s "$submodule_config" >"$dir/config"
+	printf %s "$litter" >"$dir/info/exclude"
+	printf '%s\n' "$4/objects" >"$dir/objects/info/alternates"
+	printf '%s\n' "$wanted" >"$dir/HEAD"
+	printf '%s\n' "$wanted" >"$dir/dex-start"
+	[ ! -f "$4/shallow" ] || cat "$4/shallow" >"$dir/shallow"
+	in_submodule "$1" cat-file -e "$wanted" || {
 		echo "the submodule $1 lacks commit $wanted; run \`git submodule update --init --recursive\` in your checkout" >&2
 		exit 1
 	}
+	in_submodule "$1" read-tree -u --reset "$wanted"
 	in_submodule "$1" clean -ffdq
 	in_submodule "$2" submodule --quiet init -- "$3"
 }
