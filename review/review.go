@@ -86,7 +86,13 @@ func Review(ctx context.Context, e *ralph.Engine, request Request) (Report, erro
 	if r.subject.isEmpty() {
 		return r.report(nil)
 	}
-	if err = r.gather(ctx, request.Force); err == nil && request.Fix {
+	if request.Fix && !request.Force {
+		r, err = r.resumeFocus(ctx)
+	}
+	if err == nil {
+		err = r.gather(ctx, request.Force)
+	}
+	if err == nil && request.Fix {
 		r, err = r.mend(ctx)
 	} else if err == nil {
 		err = r.verify(ctx)
