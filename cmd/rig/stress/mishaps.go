@@ -56,7 +56,9 @@ func starveJob(dir string, inRepository bool, random *rand.Rand) (filled int, er
 		}
 		_ = syscall.Unmount(disk, syscall.MNT_DETACH)
 	}()
-	resize := func(size int) error { return syscall.Mount("", disk, "", syscall.MS_REMOUNT, fmt.Sprint("size=", size)) }
+	resize := func(size int) error {
+		return syscall.Mount("", disk, "", syscall.MS_REMOUNT, fmt.Sprint("size=", size))
+	}
 	j, err := newJob(dir)
 	if err != nil {
 		return 0, err
