@@ -40,7 +40,6 @@ func knownCaches(env environment) []cache {
 			programs: "cargo", variables: "CARGO_HOME", standard: "~/.cargo",
 			directories: "registry git", files: ".package-cache .package-cache-mutate .global-cache",
 		},
-		{variables: "CARGO_TARGET_DIR"},
 		{programs: "npm", variables: "npm_config_cache NPM_CONFIG_CACHE", standard: "~/.npm"},
 		{programs: "npm", standard: native + "/node-gyp"},
 		{programs: "pnpm", variables: "pnpm_config_store_dir npm_config_store_dir", standard: cmp.Or(env.get("PNPM_HOME"), data+"/pnpm") + "/store"},

@@ -162,9 +162,9 @@ var confinedBehaviours = map[string]func(*world){
 		w.link("planted", "checkout/sub")
 		w.options.Allow = []string{w.root, w.path("checkout/sub")}
 		w.command.Access.Writable = append(w.command.Access.Writable, w.path("planted"), w.path("checkout"))
-		w.setenv("CARGO_TARGET_DIR="+w.path("checkout/sub"), "GOCACHE="+w.path("checkout/cache"))
+		w.setenv("GOTMPDIR="+w.path("checkout/sub"), "GOCACHE="+w.path("checkout/cache"))
 		w.denies("touch $ROOT/checkout/new", "touch $ROOT/checkout/sub/new", "mv $ROOT/checkout $ROOT/moved")
-		w.allows(`test -z "$CARGO_TARGET_DIR"; test ! -e $ROOT/checkout/cache; mkdir -p $GOCACHE/x; touch ~/new`)
+		w.allows(`test -z "$GOTMPDIR"; test ! -e $ROOT/checkout/cache; mkdir -p $GOCACHE/x; touch ~/new`)
 	},
 	"caches on a fresh home": func(w *world) {
 		w.write("bin/go", "")

@@ -59,8 +59,13 @@ func (w *Workspace) Run(ctx context.Context, command place.Command) (int, error)
 
 // ownCodeEnv keeps tools from using the checkout's code, or another workspace's, in place of this one's.
 func (w *Workspace) ownCodeEnv() []string {
-	// Cargo takes another clone's build in a shared directory for its own.
-	env := []string{"VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}
+	env := []string{"VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CARGO_BUILD_TARGET_DIR"}
+	// Cargo takes another clone's build in a shared directory for its own. The variable wins over its config files.
+	if at := slices.IndexFunc(w.profile.Caches, func(dir string) bool { return filepath.Base(dir) == "target" }); at >= 0 {
+		env = append(env, "CARGO_TARGET_DIR="+filepath.Join(w.Dir(), w.profile.Caches[at]))
+	} else {
+		env = append(env, "CARGO_TARGET_DIR")
+	}
 	var imports []string
 	for _, dir := range filepath.SplitList(os.Getenv("PYTHONPATH")) {
 		if inside, err := filepath.Rel(w.pool.Repo.Root, dir); err == nil && filepath.IsLocal(inside) {
