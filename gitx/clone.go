@@ -23,6 +23,7 @@ type Script struct {
 	Name           string
 	Source         string
 	Args           []string
+	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Fetches is set if git may need the user's credentials, and no code of the project's runs.
@@ -59,10 +60,12 @@ func embedded(name string) string {
 // run runs the script after the prelude, and returns its stdout unless the script has its own.
 func (c Clone) run(ctx context.Context, script Script, variables ...variable) (string, error) {
 	var source strings.Builder
-	for _, v := range append(variables, variable{"config", c.config.text()}, variable{"submodule_config", c.submoduleConfig.text()}, variable{"submodules", c.submoduleCalls()}) {
+	for _, v := range append(variables, variable{"submodules", c.submoduleCalls()}) {
 		source.WriteString(v.name + "=" + shellquote.Join(v.value) + "\n")
 	}
 	script.Source = source.String() + embedded("prelude") + script.Source
+	// A URL in the configuration can hold a password, and anyone can read a command line.
+	script.Env = []string{"DEX_CLONE_CONFIG=" + c.config.text(), "DEX_SUBMODULE_CONFIG=" + c.submoduleConfig.text()}
 	var stdout bytes.Buffer
 	stderr := NewExcerpt(16 << 10)
 	script.Stderr = stderr

@@ -1,6 +1,8 @@
 # Every script runs confined, in the workspace, after these lines.
 set -eu
 export GIT_DIR="$PWD/.git" GIT_WORK_TREE="$PWD" GIT_TERMINAL_PROMPT=0 LC_ALL=C
+config=$DEX_CLONE_CONFIG submodule_config=$DEX_SUBMODULE_CONFIG
+unset DEX_CLONE_CONFIG DEX_SUBMODULE_CONFIG
 
 # Whatever an agent or an install did to the configuration is undone.
 configure() { printf %s "$config" >.git/config; }
