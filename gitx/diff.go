@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -91,17 +93,27 @@ func (r *Repo) Patches(ctx context.Context, from, to string, changes []Change, m
 	if err := r.readPatches(ctx, diffTree("-p", "-M", "-U3", from, to), &maxBytes, patches); err != nil {
 		return nil, err
 	}
+	var hidden []Change
 	for _, change := range changes {
 		patch, parsed := patches[change.New.Path]
 		if !parsed {
 			return nil, fmt.Errorf("git's diff of %q could not be read", change.New.Path)
 		}
-		if patch.Binary && r.isText(change) {
-			delete(patches, change.New.Path)
-			args := diffTree("-p", "-M", "-U3", "--text", from, to, "--", change.Old.Path, change.New.Path)
-			if err := r.readPatches(ctx, args, &maxBytes, patches); err != nil {
-				return nil, err
-			}
+		if patch.Binary && r.IsText(change) {
+			hidden = append(hidden, change)
+		}
+	}
+	// A batch must fit on a command line.
+	for batch := range slices.Chunk(hidden, 100) {
+		args, texts := diffTree("-p", "-M", "-U3", "--text", from, to, "--"), map[string]Patch{}
+		for _, change := range batch {
+			args = append(args, slices.Compact([]string{change.Old.Path, change.New.Path})...)
+		}
+		if err := r.readPatches(ctx, args, &maxBytes, texts); err != nil {
+			return nil, err
+		}
+		for _, change := range batch {
+			patches[change.New.Path] = texts[change.New.Path]
 		}
 	}
 	return patches, nil
@@ -133,19 +145,27 @@ func (r *Repo) readPatches(ctx context.Context, args []string, budget *int64, pa
 	return err
 }
 
-// isText judges the newest version by its start. A stray NUL does not make source code binary.
-func (r *Repo) isText(change Change) bool {
+// IsText judges the newest version by its start. NULs alone do not make it binary: source code can hold them, and UTF-16 does.
+func (r *Repo) IsText(change Change) bool {
 	version := change.New
 	if !version.HasContent() {
 		version = change.Old
 	}
-	object, err := r.Read(version.Blob, 8000)
+	object, err := r.Read(version.Blob, 64<<10)
 	if err != nil {
 		return false
 	}
-	nuls := bytes.Count(object.Content, []byte{0})
-	odd := nuls + bytes.Count([]byte(string(bytes.Runes(object.Content))), []byte(string(utf8.RuneError)))
-	return nuls == 0 || odd*20 < len(object.Content)
+	var plain, odd int
+	for _, c := range string(object.Content) {
+		switch {
+		case c == 0:
+		case c == utf8.RuneError, unicode.IsControl(c) && !unicode.IsSpace(c):
+			odd++
+		default:
+			plain++
+		}
+	}
+	return bytes.IndexByte(object.Content, 0) < 0 || bytes.HasPrefix(object.Content, []byte("#!")) || odd*5 < plain
 }
 
 // DiffBlobs returns the lines that differ between two blobs.

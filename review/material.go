@@ -26,6 +26,8 @@ func (r *round) parts(ctx context.Context, d difference) []part {
 	var text strings.Builder
 	var files []file
 	add := func(f file, header, body string) {
+		body = strings.ReplaceAll(body, "\x00", "␀")
+		var at position
 		for first := true; first || body != ""; first = false {
 			if text.Len() > 0 && text.Len()+len(header)+len(body) > partSize {
 				parts, files = append(parts, part{text.String(), files}), nil
@@ -33,10 +35,12 @@ func (r *round) parts(ctx context.Context, d difference) []part {
 			}
 			piece := cutAtLine(body, partSize-len(header))
 			if text.WriteString(header); !first {
-				text.WriteString("(continued from the previous part)\n")
+				fmt.Fprintf(&text, "(continued from the previous part, at line %d of the new file)\n", at.line)
 			}
 			text.WriteString(strings.TrimSuffix(piece, "\n") + "\n")
-			files, body = append(files, f), body[len(piece):]
+			if files, body = append(files, f), body[len(piece):]; body != "" {
+				at.pass(piece)
+			}
 		}
 	}
 	for _, f := range d.changed {
@@ -47,6 +51,30 @@ func (r *round) parts(ctx context.Context, d difference) []part {
 		add(f, diffHeader(f.New.Path, f.New.Path), "The branch changed this file at the last review, and no longer does. Check that nothing relies on that change.")
 	}
 	return append(parts, part{text.String(), files})
+}
+
+// position follows a patch through the new file, so that a part which starts inside a hunk can give its line.
+type position struct {
+	line int
+	// op is the first byte of a line that has not ended yet.
+	op byte
+}
+
+func (p *position) pass(patch string) {
+	for line := range strings.Lines(patch) {
+		if p.op == 0 {
+			if p.op = line[0]; p.op == '@' {
+				_, added, _ := strings.Cut(line, "+")
+				p.line = loose(added).number()
+			}
+		}
+		if strings.HasSuffix(line, "\n") {
+			if p.op == '+' || p.op == ' ' {
+				p.line++
+			}
+			p.op = 0
+		}
+	}
 }
 
 // cutAtLine returns the start of the text, in whole lines unless one alone is too long.
@@ -68,7 +96,7 @@ func diffHeader(from, to string) string {
 }
 
 func quoted(path string) string {
-	if strings.ContainsFunc(path, unicode.IsControl) {
+	if strings.ContainsFunc(path, unicode.IsControl) || !utf8.ValidString(path) {
 		return strconv.Quote(path)
 	}
 	return path
@@ -80,7 +108,7 @@ func (r *round) render(ctx context.Context, f, before file) (header, body string
 	header, from, to := diffHeader(f.Old.Path, path), quoted("a/"+f.Old.Path), quoted("b/"+path)
 	patch := r.subject.patches[path]
 	omitted, isOmitted := r.subject.omitted[path]
-	if before.Old == f.Old && before.New.Mode == f.New.Mode && f.New.HasContent() && !isOmitted {
+	if before.Old == f.Old && before.New.Mode == f.New.Mode && f.New.HasContent() && !isOmitted && !wasOmitted(r.engine.Repo, r.subject.Base, before.Change) {
 		// The earlier blob may have been collected since.
 		if since, err := r.engine.Repo.DiffBlobs(ctx, before.New.Blob, f.New.Blob); err == nil {
 			return diffHeader(path, path) + "--- " + quoted("a/"+path) + "\n+++ " + to + "\n", since.Text()

@@ -2,6 +2,7 @@ package review
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
@@ -20,22 +21,28 @@ type Omitted struct {
 
 var generatedHeader = pattern(`(?m)^\s*(?://|#|/?\*|--|<!--)\s*(?:Code generated .* DO NOT EDIT|@generated\b)`)
 
+// lockfileStart matches what package managers write at the top of their lockfiles.
+var lockfileStart = pattern(`\A\x{FEFF}?\s*(?:\{\s*"|\S+ v\S+ h1:|version = \d|lockfileVersion:|__metadata:|%\{|(?:GEM|GIT|PATH|PODS:)\r?\n|#.*(?i:generated|maintained automatically|yarn lockfile))`)
+
 // omittedFiles asks only the base what is generated, so that a branch cannot hide its own source.
 func omittedFiles(repo *gitx.Repo, base string, changes []gitx.Change, patches map[string]gitx.Patch) map[string]Omitted {
 	omitted, rules := map[string]Omitted{}, attributeRules{repo, base, map[string][]gitattributes.MatchAttribute{}}
-	hasHeader := func(version gitx.Version) bool {
+	starts := func(version gitx.Version, like *regexp.Regexp) bool {
 		object, _ := repo.Read(version.Blob, 1024)
-		return generatedHeader().Match(object.Content)
+		return like.Match(object.Content)
 	}
 	for _, change := range changes {
-		name := change.New.Path
+		name, deleted := change.New.Path, !change.New.Exists()
 		var kind string
 		switch {
 		case patches[name].Binary:
 			kind = "binary"
-		case toolchain.IsLockfile(name):
+		case !deleted && change.New.Mode != "100644" && change.New.Mode != change.Old.Mode:
+			continue // It became a program, a link or a submodule.
+		case toolchain.IsLockfile(name) && toolchain.IsLockfile(change.Old.Path) && (deleted || starts(change.New, lockfileStart())):
 			kind = "lockfile"
-		case rules.isGenerated(name), change.Old.HasContent() && change.Old.Path == name && hasHeader(change.Old) && (!change.New.Exists() || hasHeader(change.New)):
+		case rules.isGenerated(name) && rules.isGenerated(change.Old.Path),
+			change.Old.HasContent() && change.Old.Path == name && starts(change.Old, generatedHeader()) && (deleted || starts(change.New, generatedHeader())):
 			kind = "generated"
 		default:
 			continue
@@ -48,6 +55,11 @@ func omittedFiles(repo *gitx.Repo, base string, changes []gitx.Change, patches m
 		omitted[name] = Omitted{name, kind, object.Size}
 	}
 	return omitted
+}
+
+// wasOmitted reports whether an earlier review only named this state of a file.
+func wasOmitted(repo *gitx.Repo, base string, earlier gitx.Change) bool {
+	return len(omittedFiles(repo, base, []gitx.Change{earlier}, map[string]gitx.Patch{earlier.New.Path: {Binary: !repo.IsText(earlier)}})) > 0
 }
 
 // attributeRules reads the .gitattributes files of a commit, which git 2.39 cannot.

@@ -133,6 +133,8 @@ func (r *Reviewer) readSettings(text string) (rest string, err error) {
 	return "", nil
 }
 
+var listedPath = pattern(`"[^"]+"|'[^']+'|“[^”]+”|[^\s\p{Z},;]+`)
+
 func (r *Reviewer) set(key, value string) error {
 	value, _, _ = strings.Cut(value, " #")
 	unquote := func(text string) string { return strings.Trim(strings.TrimSpace(text), "\"'`“”‘’") }
@@ -147,8 +149,11 @@ func (r *Reviewer) set(key, value string) error {
 		if strings.Contains(value, "{") {
 			return fmt.Errorf("paths are written as in .gitignore, which has no braces; spell out each pattern of %s", value)
 		}
-		for path := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ", `\`, "/").Replace(value)) {
-			r.Paths = append(r.Paths, strings.TrimPrefix(unquote(path), "./"))
+		for _, path := range listedPath().FindAllString(strings.ReplaceAll(value, `\`, "/"), -1) {
+			if path = strings.TrimPrefix(unquote(path), "./"); len(r.Paths) == 0 && strings.HasPrefix(path, "!") {
+				r.Paths = []string{"*"} // An exception alone would match nothing.
+			}
+			r.Paths = append(r.Paths, path)
 		}
 	case "agent":
 		r.Agent = unquote(value)

@@ -45,7 +45,7 @@ func runScripts(t *testing.T, dir string) {
 		Setup:               setUp,
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"dex": runDex, "calls": countCalls, "await": await, "tools": allowTools, "capture": capture, "refused": refused,
+			"dex": runDex, "calls": countCalls, "await": await, "tools": allowTools, "capture": capture, "refused": refused, "sarif": validSARIF,
 		},
 		Condition: gitAtLeast,
 	})

@@ -13,7 +13,7 @@ import (
 // Inert makes text one line of Markdown that shows as it is: no HTML, link, image or mention.
 func Inert(text string) string {
 	var escaped strings.Builder
-	for _, r := range strings.ReplaceAll(Line(text), "://", ":\u200b//") {
+	for _, r := range strings.NewReplacer("://", ":\u200b//", "www.", "www\u200b.", "WWW.", "WWW\u200b.").Replace(Line(text)) {
 		switch {
 		case strings.ContainsRune("\\`*_[]#|~!$", r):
 			escaped.WriteString(`\` + string(r))

@@ -1,9 +1,12 @@
 package ui
 
 import (
+	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"git-dex/ralph/event"
 	"git-dex/review"
@@ -21,9 +24,12 @@ type sarifRun struct {
 		Driver struct {
 			Name    string      `json:"name"`
 			Version string      `json:"version"`
-			Rules   []sarifRule `json:"rules"`
+			Rules   []sarifRule `json:"rules,omitempty"`
 		} `json:"driver"`
 	} `json:"tool"`
+	Automation struct {
+		ID string `json:"id"`
+	} `json:"automationDetails,omitzero"`
 	Invocations []sarifInvocation `json:"invocations"`
 	Results     []sarifResult     `json:"results"`
 }
@@ -69,6 +75,9 @@ func SARIF(reports []review.Report, version string) SARIFLog {
 		finished := slices.Contains([]event.Result{event.Complete, event.NeedsFixes}, report.Result)
 		run := sarifRun{Invocations: []sarifInvocation{{finished}}, Results: []sarifResult{}}
 		run.Tool.Driver.Name, run.Tool.Driver.Version = "git-dex", version
+		if len(reports) > 1 {
+			run.Automation.ID = "git-dex/" + cmp.Or(report.Branch, report.Head) + "/"
+		}
 		for _, reviewer := range report.Reviewers {
 			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{reviewer, sarifText{"Found by the " + reviewer + " reviewer"}})
 		}
@@ -82,9 +91,11 @@ func SARIF(reports []review.Report, version string) SARIFLog {
 	return log
 }
 
+// In a SARIF message, brackets make a link, and a backslash before one would undo its escape.
+var bracket = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\\*)([\[\]])`) })
+
 func sarifResultOf(f review.Finding, bar review.Severity) sarifResult {
-	// In a SARIF message, brackets make a link.
-	text := strings.NewReplacer(`[`, `\[`, `]`, `\]`).Replace(strings.TrimSpace(f.Title + "\n\n" + f.Detail))
+	text := bracket().ReplaceAllString(strings.TrimSpace(f.Title+"\n\n"+f.Detail), `$1$1\$2`)
 	result := sarifResult{RuleID: f.Reviewers[0], Level: "warning", Message: sarifText{text}}
 	if f.Blocks(bar) {
 		result.Level = "error"

@@ -3,7 +3,7 @@ set -eu
 name=$DEX_ROLE${DEX_TASK:+-$DEX_TASK}${DEX_REVIEWER:+-$DEX_REVIEWER}
 prompt=$TMPDIR/prompt
 cat >"$prompt"
-cp "$prompt" "$LOG/$name.prompt"
+cat "$prompt" >"$LOG/$name.prompt"
 echo "$name" >>"$LOG/calls"
 # turn counts the calls of this name, from 1.
 turn=$(grep -cxF "$name" "$LOG/calls")
