@@ -65,6 +65,7 @@ func examinations() []examination {
 			return "kept in " + e.StateDir, nil
 		}},
 		{"review", examineReview},
+		{"push hook", examineHook},
 		{"ledger", func(_ context.Context, e *ralph.Engine) (string, error) {
 			names, err := e.PlanNames()
 			return "readable, with " + ui.Count(len(names), "plan"), err

@@ -76,7 +76,7 @@ input; 3 incomplete; 130 interrupted.`,
 	root.AddCommand(
 		a.planCommand(), a.runCommand(), a.reviewCommand(), a.doneCommand(),
 		a.statusCommand(), a.showCommand(), a.runsCommand(), a.findingsCommand(),
-		a.initCommand(), a.doctorCommand(), a.cleanCommand(), a.manCommand(),
+		a.initCommand(), a.hooksCommand(), a.doctorCommand(), a.cleanCommand(), a.manCommand(),
 	)
 	for _, command := range root.Commands() {
 		explainArguments(command)
