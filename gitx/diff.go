@@ -2,7 +2,9 @@ package gitx
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,9 +24,32 @@ const (
 
 // Version is a file on one side of a change.
 type Version struct {
-	Path string `json:"path"`
-	Mode string `json:"mode"`
-	Blob string `json:"blob"`
+	Path, Mode, Blob string
+}
+
+// storedVersion keeps a path that is not UTF-8 as bytes, since a JSON string would change it.
+type storedVersion struct {
+	Path    string `json:"path"`
+	RawPath []byte `json:"rawPath,omitempty"`
+	Mode    string `json:"mode"`
+	Blob    string `json:"blob"`
+}
+
+// MarshalJSON keeps every byte of the path.
+func (v Version) MarshalJSON() ([]byte, error) {
+	stored := storedVersion{Path: v.Path, Mode: v.Mode, Blob: v.Blob}
+	if !utf8.ValidString(v.Path) {
+		stored.RawPath = []byte(v.Path)
+	}
+	return json.Marshal(stored)
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (v *Version) UnmarshalJSON(raw []byte) error {
+	var stored storedVersion
+	err := json.Unmarshal(raw, &stored)
+	*v = Version{cmp.Or(string(stored.RawPath), stored.Path), stored.Mode, stored.Blob}
+	return err
 }
 
 // Exists is false for the old side of an added file and the new side of a deleted one.
