@@ -29,6 +29,7 @@ func (a *app) hooksCommand() *cobra.Command {
 		&cobra.Command{Use: "install", Args: cobra.NoArgs, Short: "Add the review to this repository's pre-push hooks", RunE: a.changeHook(installHook, hooks.Active)},
 		&cobra.Command{Use: "uninstall", Args: cobra.NoArgs, Short: "Take it out again", RunE: a.changeHook(hooks.Uninstall, hooks.Absent)},
 		&cobra.Command{Use: "status", Args: cobra.NoArgs, Short: "Say whether a push would be reviewed; exit 1 if not", RunE: a.changeHook(nil, hooks.Active)},
+		a.prePushCommand(),
 	)
 	return command
 }

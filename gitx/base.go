@@ -86,3 +86,28 @@ func (r *Repo) IsShallow() bool {
 	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
 	return err == nil
 }
+
+// Outgoing is the part of a commit's history that a remote lacks.
+type Outgoing struct {
+	Commits map[string]bool
+	// Footing lists the commits that those are built on and the remote has. It is empty if they start at a root.
+	Footing []string
+}
+
+// Outgoing leaves out the history of the remote's tracking branches, and of the known revisions that exist here.
+func (r *Repo) Outgoing(ctx context.Context, head, remote string, known []string) (Outgoing, error) {
+	args := []string{"rev-list", "--boundary", "--topo-order", "--ignore-missing", head, "--not"}
+	if remote != "" {
+		args = append(args, "--remotes="+remote)
+	}
+	out, err := r.git(ctx, slices.Concat(args, []string{"--end-of-options"}, known, []string{"--"})...)
+	outgoing := Outgoing{Commits: map[string]bool{}}
+	for line := range strings.FieldsSeq(out) {
+		if id, isBoundary := strings.CutPrefix(line, "-"); isBoundary {
+			outgoing.Footing = append(outgoing.Footing, id)
+		} else {
+			outgoing.Commits[id] = true
+		}
+	}
+	return outgoing, err
+}

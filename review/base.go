@@ -22,7 +22,7 @@ type Range struct {
 // BaseRef returns the ref that branches are measured against: dex.baseRef, else the default branch. It may be "".
 func BaseRef(ctx context.Context, e *ralph.Engine) (string, error) {
 	if e.Settings.BaseRef != "" {
-		if _, err := e.Repo.Resolve(e.Settings.BaseRef); err != nil {
+		if _, err := e.Repo.Resolve(e.Settings.BaseRef); err != nil && !namesRoot(e, e.Settings.BaseRef) {
 			return "", gitx.Usagef("the base %q is not a commit here; fetch it, or name another with --base-ref", e.Settings.BaseRef)
 		}
 		return e.Settings.BaseRef, nil
@@ -62,6 +62,10 @@ func RangeOf(ctx context.Context, e *ralph.Engine, revision string) (r Range, er
 
 // StartAt sets the base to where the head leaves a ref's history.
 func (r *Range) StartAt(ctx context.Context, e *ralph.Engine, ref string) error {
+	if namesRoot(e, ref) {
+		r.StartAtRoot(e)
+		return nil
+	}
 	tip, err := e.Repo.Resolve(ref)
 	if err != nil {
 		return err
@@ -79,4 +83,9 @@ func (r *Range) StartAt(ctx context.Context, e *ralph.Engine, ref string) error 
 // StartAtRoot makes the range hold the whole history.
 func (r *Range) StartAtRoot(e *ralph.Engine) {
 	r.Base, r.BaseName = e.Repo.EmptyTree(), "an empty tree"
+}
+
+// namesRoot reports whether a base is the empty tree, as it is printed for a range that starts at the root commit.
+func namesRoot(e *ralph.Engine, base string) bool {
+	return base == e.Repo.EmptyTree() || base == gitx.ShortID(e.Repo.EmptyTree())
 }

@@ -26,6 +26,7 @@ var families = []family{
 	{"large", largeOverhead},
 	{"schedule", schedule},
 	{"memory", memory},
+	{"push", push},
 }
 
 func main() {
