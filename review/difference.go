@@ -1,6 +1,11 @@
 package review
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+
+	"git-dex/gitx/ledger"
+)
 
 // difference is what a reviewer who has seen earlier content has yet to see.
 type difference struct {
@@ -23,7 +28,7 @@ func differenceFrom(earlier, now content) difference {
 		if had && f.sameAs(old) {
 			continue
 		}
-		if d.changed = append(d.changed, f); had {
+		if d.changed = append(d.changed, f); had && !old.Unread {
 			d.before[f.New.Path] = old
 		}
 	}
@@ -36,6 +41,9 @@ func differenceFrom(earlier, now content) difference {
 }
 
 func (d difference) size() int { return len(d.changed) + len(d.dropped) + len(d.claims) }
+
+// key is equal for differences that read alike.
+func (d difference) key() string { return ledger.Digest(fmt.Sprint(d.changed, d.before, d.dropped)) }
 
 // readBy keeps the part that concerns a reviewer.
 func (d difference) readBy(reviewer Reviewer) difference {
@@ -55,11 +63,17 @@ type ancestor struct {
 // ancestors keeps the relatives that overlap with the subject, in their order.
 func (r *round) ancestors(candidates []relative) []ancestor {
 	var found []ancestor
+	paths, blobs := map[string]bool{}, map[string]bool{} // By its blob, a new file is known under another name.
+	for _, f := range r.subject.Files {
+		paths[f.Old.Path], paths[f.New.Path], blobs[f.New.Blob] = true, true, true
+	}
 	for _, candidate := range candidates {
 		d := differenceFrom(candidate.content, r.subject.content)
-		shared := len(candidate.Files) - len(d.dropped)
+		overlaps := len(candidate.Files) == 0 || slices.ContainsFunc(candidate.Files, func(f file) bool {
+			return paths[f.New.Path] || paths[f.Old.Path] || f.New.Exists() && blobs[f.New.Blob]
+		})
 		// Another branch may touch the same files; it must also have made the same changes to most of its own.
-		if unchanged := shared - len(d.before); !candidate.kin && unchanged*2 < len(candidate.Files) || shared == 0 && len(candidate.Files) > 0 {
+		if unchanged := len(r.subject.Files) - len(d.changed); !overlaps || !candidate.kin && unchanged*2 < len(candidate.Files) {
 			continue
 		}
 		// A change that the base now has was not dropped.
@@ -84,29 +98,46 @@ type assignment struct {
 // assign gives a reviewer the smallest difference from content that it has reviewed, or else everything.
 func (r *round) assign(reviewer Reviewer, ancestors []ancestor, afresh bool) assignment {
 	a := assignment{Reviewer: reviewer, difference: differenceFrom(content{}, r.subject.content).readBy(reviewer)}
-	// Its latest word on this change carries over, even if it has been redefined or starts afresh.
-	latest, spoke := r.memory.opinions[reviewer.Name]
-	a.carried = latest.Findings
-	isFirstWord := !spoke
 	var basis []Finding
 	for _, earlier := range ancestors {
-		said, took := earlier.opinions[reviewer.Name]
-		if took && !spoke {
-			a.carried, spoke = said.Findings, true
-		}
 		if d := earlier.readBy(reviewer); !afresh && earlier.has(reviewer) && (a.since == "" || d.size() < a.size()) {
-			a.difference, a.since, basis = d, earlier.Head, said.Findings
+			a.difference, a.since, basis = d, earlier.Head, r.inherited(earlier, reviewer)
 		}
 	}
+	// Its latest word on each finding carries over, even if it has been redefined or starts afresh.
+	latest, spoke := r.memory.opinions[reviewer.Name]
+	a.carried = withOlder([]Finding{}, latest.Findings)
+	for _, earlier := range ancestors {
+		a.carried = withOlder(a.carried, where(r.inherited(earlier, reviewer), func(f Finding) bool {
+			// "Not in this change" is a verdict on one range only.
+			return f.Status == Open || earlier.kin && !earlier.partial
+		}))
+	}
 	// What was open in the content that it builds on is open in the parts that it does not read again.
-	a.carried = overlay(a.carried, basis)
+	a.carried = withOlder(overlay(a.carried, where(basis, func(f Finding) bool { return f.Status == Open })), basis)
 	for i := range a.carried {
 		a.carried[i].Confirmed = a.carried[i].Confirmed && a.since != "" && a.size() == 0 && len(reviewer.Paths) == 0
 	}
-	if isFirstWord { // A verifier may have judged this content in a round that the reviewer did not finish.
+	if !spoke { // A verifier may have judged this content in a round that the reviewer did not finish.
 		resolve(a.carried, r.memory.resolutions)
 	}
 	return a
+}
+
+// inherited returns a reviewer's findings on an ancestor, less those on another branch's own files.
+func (r *round) inherited(earlier ancestor, reviewer Reviewer) []Finding {
+	return where(earlier.opinions[reviewer.Name].Findings, func(f Finding) bool {
+		return earlier.kin || !slices.ContainsFunc(earlier.dropped, func(gone file) bool { return gone.New.Path == f.File })
+	})
+}
+
+// withOlder adds the older findings that are not among the findings.
+func withOlder(findings, older []Finding) []Finding {
+	known := map[string]bool{}
+	for _, f := range findings {
+		known[f.ID] = true
+	}
+	return append(findings, where(older, func(f Finding) bool { return !known[f.ID] })...)
 }
 
 // overlay returns the findings with those of the same id replaced, and new ones added.

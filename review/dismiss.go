@@ -137,22 +137,31 @@ func Last(ctx context.Context, e *ralph.Engine, at Range) (stored Stored, err er
 	if err != nil {
 		return stored, err
 	}
-	if stored.Branch, stored.Head = at.Branch, at.Head; !m.recorded {
-		candidates, err := relatives(view, at.Branch, subject.commits)
-		kin := slices.IndexFunc(candidates, func(r relative) bool { return r.kin })
-		if err != nil || kin < 0 {
-			return stored, cmp.Or(err, ErrNotReviewed)
-		}
-		m = candidates[kin].memory
-		stored.Head, stored.Stale = m.Head, m.Head != at.Head
-	}
 	reviewers, err := Reviewers(e, nil)
 	if err != nil {
 		return stored, err
 	}
+	var kin []relative
+	if slices.ContainsFunc(reviewers, func(reviewer Reviewer) bool { return !m.heard(reviewer) }) {
+		if kin, err = relatives(ctx, e.Repo, view, at, subject.commits, reviewers); err != nil {
+			return stored, err
+		}
+		kin = slices.DeleteFunc(kin, func(r relative) bool { return !r.kin })
+	}
+	if stored.Branch, stored.Head = at.Branch, at.Head; !m.recorded {
+		if len(kin) == 0 {
+			return stored, ErrNotReviewed
+		}
+		m = kin[max(0, slices.IndexFunc(kin, func(r relative) bool { return !r.partial }))].memory
+		stored.Head, stored.Stale = m.Head, m.Head != at.Head
+	}
 	for _, reviewer := range reviewers {
 		if !m.has(reviewer) {
 			stored.Missing = append(stored.Missing, reviewer.Name)
+		}
+		// What it last said of the branch stands until it has answered again.
+		if i := slices.IndexFunc(kin, func(r relative) bool { return !r.partial && r.heard(reviewer) }); i >= 0 && !m.heard(reviewer) {
+			m.addOpinion(kin[i].opinions[reviewer.Name])
 		}
 	}
 	stored.Findings, err = current(e, at.Head, m.findings(nil))

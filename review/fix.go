@@ -67,6 +67,7 @@ func (r *round) withoutFix(ctx context.Context, findings []Finding, fix fixed, f
 	failure, fix.claims = fmt.Errorf("%w: %w", errNotLanded, failure), nil
 	problem := ralph.ProblemOf("", failure)
 	if problem.Result != event.NeedsFixes || problem.AtStart {
+		r.at.Head = fix.head // The report names what the branch holds, with the findings that are still to be judged.
 		return r, failure
 	}
 	// Only the fix is at fault, so the verdict rests on what the branch holds.
@@ -191,6 +192,7 @@ func (r *round) refocus(ctx context.Context, findings []Finding, fix fixed) (*ro
 	at.Head = fix.head
 	next, err := r.open(ctx, at)
 	if err != nil {
+		r.at = at
 		return r, err
 	}
 	if next.subject.isEmpty() {
@@ -225,7 +227,7 @@ func (r *round) gatherFocused(ctx context.Context, before *round, fix fixed) err
 	if len(r.subject.commits) != len(before.subject.commits)+fix.landed {
 		return r.gather(ctx, false) // The user has committed too, and that gets the full review.
 	}
-	earlier := []ancestor{{relative{before.memory, true}, differenceFrom(before.subject.content, r.subject.content)}}
+	earlier := []ancestor{{relative{memory: before.memory, kin: true}, differenceFrom(before.subject.content, r.subject.content)}}
 	var focused, others []assignment
 	for _, reviewer := range r.reviewers {
 		if r.memory.has(reviewer) {

@@ -152,6 +152,12 @@ func (m *memory) has(reviewer Reviewer) bool {
 	return m.opinions[reviewer.Name].Definition == reviewer.definition
 }
 
+// heard reports whether the reviewer has reviewed this content, however it was defined then.
+func (m *memory) heard(reviewer Reviewer) bool {
+	_, found := m.opinions[reviewer.Name]
+	return found
+}
+
 // findings unites what the reviewers found; all of them, if none is named.
 func (m *memory) findings(reviewers []Reviewer) []Finding {
 	names := slices.SortedFunc(maps.Keys(m.opinions), func(a, b string) int {
@@ -192,27 +198,48 @@ type relative struct {
 	*memory
 	// kin says that it was of the same branch, or of one of this branch's commits.
 	kin bool
+	// partial says that its base may hold some of this change, so that it did not answer for all of it.
+	partial bool
 }
 
 // relatives returns the latest reviews of the same branch or its commits, and the latest of any other, newest first.
-func relatives(view *ledger.View, branch string, commits []gitx.Commit) ([]relative, error) {
+// It goes further back for a reviewer that has said nothing in those about the whole change.
+func relatives(ctx context.Context, repo *gitx.Repo, view *ledger.View, at Range, commits []gitx.Commit, reviewers []Reviewer) ([]relative, error) {
 	heads := map[string]bool{}
 	for _, commit := range commits {
 		heads[commit.ID] = true
 	}
 	var found []relative
-	seen, taken := 0, map[bool]int{}
+	seen, taken, unheard := 0, map[bool]int{}, slices.Clone(reviewers)
 	for e, err := range ledger.Newest[entry](view, reviewsJournal) {
-		if seen++; err != nil || seen > recentReviews || taken[true] == perKinship {
+		if seen++; err != nil || seen > recentReviews || taken[true] >= perKinship && len(unheard) == 0 {
 			return found, err
 		}
-		if kin := heads[e.Head] || branch != "" && e.Branch == branch; taken[kin] < perKinship && path.Clean(e.Dir) == e.Dir && strings.HasPrefix(e.Dir, "reviews/") {
-			m, err := readMemory(view, e.Dir)
-			if err != nil {
-				return nil, err
-			}
-			found, taken[kin] = append(found, relative{m, kin}), taken[kin]+1
+		kin := heads[e.Head] || at.Branch != "" && e.Branch == at.Branch
+		if !kin && taken[false] == perKinship || path.Clean(e.Dir) != e.Dir || !strings.HasPrefix(e.Dir, "reviews/") {
+			continue
 		}
+		m, err := readMemory(view, e.Dir)
+		if err != nil {
+			return nil, err
+		}
+		if taken[kin] >= perKinship && !slices.ContainsFunc(unheard, m.heard) {
+			continue
+		}
+		earlier := relative{m, kin, kin && !startsBy(ctx, repo, m.Base, at.Base)}
+		if kin && !earlier.partial {
+			unheard = slices.DeleteFunc(unheard, m.heard)
+		}
+		found, taken[kin] = append(found, earlier), taken[kin]+1
 	}
 	return found, nil
+}
+
+// startsBy reports whether one base is known to be the other, or to come before it.
+func startsBy(ctx context.Context, repo *gitx.Repo, earlier, base string) bool {
+	if earlier == base || earlier == repo.EmptyTree() {
+		return true
+	}
+	common, err := repo.MergeBase(ctx, earlier, base)
+	return err == nil && common == earlier
 }

@@ -39,13 +39,8 @@ func (s *session) open(ctx context.Context, at Range) (r *round, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.dismissals, err = readDismissals(view, slices.Collect(maps.Keys(r.subject.patches))); err != nil {
-		return nil, err
-	}
-	if r.memory, err = recall(view, r.subject.content); err != nil {
-		return nil, err
-	}
-	return r, nil
+	r.memory, err = recall(view, r.subject.content)
+	return r, err
 }
 
 // findings are the current findings of this review's reviewers.
@@ -66,7 +61,7 @@ func (r *round) gather(ctx context.Context, afresh bool) error {
 	if err != nil {
 		return err
 	}
-	candidates, err := relatives(view, r.at.Branch, r.subject.commits)
+	candidates, err := relatives(ctx, r.engine.Repo, view, r.at, r.subject.commits, missing)
 	if err != nil {
 		return err
 	}
@@ -104,6 +99,9 @@ func (r *round) consult(ctx context.Context, assignments []assignment) error {
 	if err := r.begin(ctx); err != nil {
 		return err
 	}
+	if err := r.recallDismissals(called); err != nil {
+		return err
+	}
 	failures := make([]error, len(called))
 	var reviewers sync.WaitGroup
 	for i, a := range called {
@@ -115,6 +113,22 @@ func (r *round) consult(ctx context.Context, assignments []assignment) error {
 	}
 	reviewers.Wait()
 	return errors.Join(failures...)
+}
+
+// recallDismissals reads those on the changed files, and on any other file that the reviewers have faulted.
+func (r *round) recallDismissals(assignments []assignment) error {
+	view, err := r.engine.Ledger.View()
+	if err != nil {
+		return err
+	}
+	files := slices.Collect(maps.Keys(r.subject.patches))
+	for _, a := range assignments {
+		for _, f := range a.carried {
+			files = append(files, f.File)
+		}
+	}
+	r.dismissals, err = readDismissals(view, files)
+	return err
 }
 
 // reviewerError is a reviewer that gave no valid, complete answer.
@@ -161,7 +175,7 @@ func (r *round) hear(ctx context.Context, a assignment) error {
 
 // partsOf renders each difference once, however many reviewers read it.
 func (r *round) partsOf(ctx context.Context, a assignment) []part {
-	key := ledger.Digest(append([]string{r.at.Head, a.since, fmt.Sprint(a.size())}, a.Paths...)...)
+	key := r.at.Head + a.key()
 	render, _ := r.rendered.LoadOrStore(key, sync.OnceValue(func() []part { return r.parts(ctx, a.difference) }))
 	return render.(func() []part)()
 }
@@ -231,13 +245,15 @@ func (r *round) promptFor(a assignment, parts []part, i int) reviewPrompt {
 		values.Plan = r.planText()
 	}
 	inPart := func(f Finding) bool {
-		return slices.ContainsFunc(parts[i].files, func(changed file) bool { return changed.New.Path == f.File })
+		_, inChange := r.subject.patches[f.File]
+		return !inChange || slices.ContainsFunc(parts[i].files, func(changed file) bool { return changed.New.Path == f.File })
 	}
 	var dismissed []Finding
 	for _, dismissal := range r.dismissals {
 		dismissed = append(dismissed, dismissal.Finding)
 	}
 	slices.SortFunc(dismissed, func(a, b Finding) int { return cmp.Compare(a.ID, b.ID) })
+	dismissed = slices.CompactFunc(dismissed, func(a, b Finding) bool { return a.ID == b.ID })
 	values.Dismissed = titles(where(dismissed, inPart))
 	values.Known = titles(where(a.carried, func(f Finding) bool { return f.Status == Open && r.dismissals[f.ID].Finding.ID == "" && inPart(f) }))
 	return values

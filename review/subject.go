@@ -3,8 +3,11 @@ package review
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"git-dex/gitx"
 	"git-dex/gitx/ledger"
@@ -24,11 +27,13 @@ type file struct {
 	gitx.Change
 	// Hunks is a digest of the changed lines and their context, without line numbers.
 	Hunks string `json:"hunks"`
+	// Unread says that reviewers were given its name without its text.
+	Unread bool `json:"unread,omitempty"`
 }
 
 // sameAs reports whether a review of the other file covers this one.
 func (f file) sameAs(other file) bool {
-	return f.Change == other.Change || f.Hunks == other.Hunks && f.Old.Blob != other.Old.Blob
+	return f.Change == other.Change && f.Unread == other.Unread || f.Hunks == other.Hunks && f.Old.Blob != other.Old.Blob
 }
 
 // content is a change as the ledger keeps it.
@@ -83,8 +88,13 @@ func readSubject(ctx context.Context, repo *gitx.Repo, base, head string) (*subj
 	size := 0
 	for _, change := range changes {
 		lines := hunkLines(change, s.patches[change.New.Path])
-		s.Files = append(s.Files, file{change, ledger.Digest(change.Old.Path, change.New.Path, change.Old.Mode, change.New.Mode, lines)})
-		if _, isOmitted := s.omitted[change.New.Path]; !isOmitted {
+		_, isOmitted := s.omitted[change.New.Path]
+		place := "unread"
+		if !isOmitted {
+			place = hunkPlaces(repo, base, change, s.patches[change.New.Path])
+		}
+		s.Files = append(s.Files, file{change, ledger.Digest(change.Old.Path, change.New.Path, change.Old.Mode, change.New.Mode, lines, place), isOmitted})
+		if !isOmitted {
 			size += len(lines)
 		}
 	}
@@ -98,6 +108,34 @@ func readSubject(ctx context.Context, repo *gitx.Repo, base, head string) (*subj
 		s.Claims = append(s.Claims, ralph.Trailers(commit.Message, ralph.NoChangeTrailer)...)
 	}
 	return s, nil
+}
+
+// hunkPlaces counts, for each hunk, the earlier places in the base's file where it would apply as well.
+// Unlike a line number, that survives a rebase; and it tells a hunk from the same one moved to a twin of its context.
+func hunkPlaces(repo *gitx.Repo, base string, change gitx.Change, patch gitx.Patch) string {
+	if !change.Old.HasContent() || !slices.ContainsFunc(patch.Hunks, func(hunk *gitdiff.TextFragment) bool { return hunk.OldPosition > 1 }) {
+		return fmt.Sprint(make([]int, len(patch.Hunks)))
+	}
+	lines, positions := linesOf(repo, base, change.Old.Path), map[string][]int{}
+	for i, line := range lines {
+		positions[line] = append(positions[line], i)
+	}
+	twins := make([]int, len(patch.Hunks))
+	for i, hunk := range patch.Hunks {
+		start, size := int(hunk.OldPosition)-1, int(hunk.OldLines)
+		if start < 1 || size == 0 || start+size > len(lines) {
+			continue
+		}
+		for _, at := range positions[lines[start]] {
+			if at >= start {
+				break
+			}
+			if slices.Equal(lines[at:at+size], lines[start:start+size]) {
+				twins[i]++
+			}
+		}
+	}
+	return fmt.Sprint(twins)
 }
 
 func hunkLines(change gitx.Change, patch gitx.Patch) string {
