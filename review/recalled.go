@@ -34,7 +34,7 @@ func Starts(ctx context.Context, e *ralph.Engine, at Range) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := relatives(view, at.Branch, commits)
+	earlier, err := relatives(ctx, e.Repo, view, at, commits, nil)
 	isStart, plans := map[string]bool{}, map[string]bool{}
 	for _, review := range earlier {
 		isStart[review.Base] = true
