@@ -9,7 +9,7 @@ import (
 	"git-dex/cmd/rig"
 )
 
-// push measures the gate on a branch that adds 50 files of 100 lines.
+// push measures the gate on a branch that adds 50 files of 40 lines.
 func push(l *lab) []row {
 	repo, remote := l.newRepo(smallRepo), filepath.Join(l.Home, "remote.git")
 	git := func(args ...string) string { return must(l.Git(repo, args...)) }
@@ -25,7 +25,7 @@ func push(l *lab) []row {
 	git("switch", "-c", "feature")
 	files := rig.Files{}
 	for i := range 50 {
-		files[fmt.Sprintf("new/file%d.txt", i)] = strings.Repeat(fmt.Sprintf("A line of the usual length in new file %d.\n", i), 100)
+		files[fmt.Sprintf("new/file%d.txt", i)] = strings.Repeat(fmt.Sprintf("A line of the usual length in new file %d.\n", i), 40)
 	}
 	commit(files)
 	git("push", "--dry-run", "origin", "feature")
