@@ -3,6 +3,7 @@ package gitx
 import (
 	"context"
 	"slices"
+	"strings"
 )
 
 // ConfiguredHooks lists the hooks that git's configuration runs for an event.
@@ -25,4 +26,15 @@ func (r *Repo) RemoveConfigSection(ctx context.Context, section string) error {
 	}
 	_, err := r.git(ctx, "config", "--local", "--remove-section", section)
 	return err
+}
+
+// CheckoutDirs lists the top directories of all the repository's worktrees.
+func (r *Repo) CheckoutDirs(ctx context.Context) (dirs []string, err error) {
+	out, err := r.git(ctx, "worktree", "list", "--porcelain", "-z")
+	for _, line := range splitTerminated(out, "\x00") {
+		if dir, found := strings.CutPrefix(line, "worktree "); found {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, err
 }

@@ -51,8 +51,8 @@ func Install(ctx context.Context, repo *gitx.Repo, program string) error {
 	}
 	if configurable {
 		err = installInConfig(ctx, s)
-	} else if err = s.attach(); err == nil {
-		err = s.attachToLefthook()
+	} else if err = s.attachToLefthook(); err == nil && !s.sourcedByLefthook() {
+		err = s.attach()
 	}
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func Uninstall(ctx context.Context, repo *gitx.Repo) error {
 	}
 	// core.hooksPath may have been set since the installation.
 	usual := siteAt(repo, filepath.Join(repo.CommonDir, "hooks"))
-	return errors.Join(remove(launcherPath(repo.CommonDir)), s.detachFromLefthook(), s.detach(), usual.detach())
+	return errors.Join(remove(launcherPath(repo.CommonDir)), s.detachFromLefthook(ctx), s.detach(), usual.detach())
 }
 
 func remove(path string) error {

@@ -1,22 +1,29 @@
 package hooks
 
 import (
+	"context"
+	_ "embed"
 	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kballard/go-shellquote"
 )
 
 // lefthook rewrites its hooks whenever its configuration changes, and skips jobs for
 // some pushes. But each hook that it writes first sources the file named by `rc`.
 const lefthookRC = "dex-lefthook-rc"
 
+//go:embed scripts/lefthook-rc.sh
+var lefthookScript string
+
 // lefthookFiles finds lefthook's configuration files with the given stem.
-func (s site) lefthookFiles(stem string) (files []string) {
+func lefthookFiles(root, stem string) (files []string) {
 	for _, prefix := range []string{"", ".", ".config/"} {
 		for _, extension := range []string{".yml", ".yaml", ".toml", ".json", ".jsonc"} {
-			if path := filepath.Join(s.repo.Root, prefix+stem+extension); exists(path) {
+			if path := filepath.Join(root, prefix+stem+extension); exists(path) {
 				files = append(files, path)
 			}
 		}
@@ -26,8 +33,8 @@ func (s site) lefthookFiles(stem string) (files []string) {
 
 // lefthookLocal is the personal configuration, or "" if there is none that can take our `rc`.
 func (s site) lefthookLocal() string {
-	locals := s.lefthookFiles("lefthook-local")
-	all := slices.Concat(s.lefthookFiles("lefthook"), locals)
+	locals := lefthookFiles(s.repo.Root, "lefthook-local")
+	all := slices.Concat(lefthookFiles(s.repo.Root, "lefthook"), locals)
 	setsRC := regexp.MustCompile(`(?m)^\s*"?rc"?\s*[:=]`)
 	switch {
 	case len(all) == 0 || slices.ContainsFunc(all, func(path string) bool { return setsRC.MatchString(withoutBlock(contents(path))) }):
@@ -50,18 +57,23 @@ func (s site) attachToLefthook() error {
 	prepend := func(path, body string) error {
 		return editFile(path, func(text string) string { return block(body) + withoutBlock(text) })
 	}
-	relative, _ := filepath.Rel(s.repo.Root, local)
+	setting := "rc: '" + inGitDir(lefthookRC) + "'\n"
+	script := strings.Replace(lefthookScript, "@SETTING@", shellquote.Join(block(setting)), 1) +
+		"if [ \"${0##*/}\" = pre-push ]; then\n" + callScript + "fi\n"
 	return errors.Join(
-		replaceFile(filepath.Join(s.repo.CommonDir, lefthookRC), "[ \"${0##*/}\" = pre-push ] || return 0\n"+callScript, 0o644),
-		prepend(s.excludeFile(), "/"+filepath.ToSlash(relative)+"\n"),
-		prepend(local, "rc: '"+inGitDir(lefthookRC)+"'\n"),
+		replaceFile(filepath.Join(s.repo.CommonDir, lefthookRC), script, 0o644),
+		prepend(s.excludeFile(), "/lefthook-local.yml\n"),
+		prepend(local, setting),
 	)
 }
 
-func (s site) detachFromLefthook() error {
-	err := remove(filepath.Join(s.repo.CommonDir, lefthookRC))
-	for _, path := range append(s.lefthookFiles("lefthook-local"), s.excludeFile()) {
-		err = errors.Join(err, editFile(path, withoutBlock))
+func (s site) detachFromLefthook(ctx context.Context) error {
+	roots, err := s.repo.CheckoutDirs(ctx)
+	err = errors.Join(err, remove(filepath.Join(s.repo.CommonDir, lefthookRC)), editFile(s.excludeFile(), withoutBlock))
+	for _, root := range roots {
+		for _, path := range lefthookFiles(root, "lefthook-local") {
+			err = errors.Join(err, editFile(path, withoutBlock))
+		}
 	}
 	return err
 }
