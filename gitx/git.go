@@ -63,7 +63,8 @@ func (r *Repo) command(ctx context.Context, in invocation) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, r.program, in.args...)
 	cmd.Dir = in.dir
-	cmd.Env = slices.Concat(r.Env, r.configEnv, []string{"GIT_OPTIONAL_LOCKS=0"}, in.env)
+	// Pushes and workspaces get the real objects, whatever `git replace` shows in their place.
+	cmd.Env = slices.Concat(r.Env, r.configEnv, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1"}, in.env)
 	if in.dir == "" {
 		cmd.Dir = r.Root
 		cmd.Env = append(cmd.Env, r.locationEnv...)

@@ -30,6 +30,10 @@ func Ranges(ctx context.Context, e *ralph.Engine, push Push, reviewers []review.
 	if g.baseRef, err = review.BaseRef(ctx, e); err != nil {
 		return nil, err
 	}
+	// dex.baseRef is as the user typed it.
+	if _, err := e.Repo.Resolve("refs/remotes/" + g.baseRef); err == nil {
+		g.baseRef = "refs/remotes/" + g.baseRef
+	}
 	var ranges []review.Range
 	for _, update := range updates {
 		outgoing, err := e.Repo.Outgoing(ctx, update.LocalID, g.remote, g.settledFor(update, updates))
