@@ -17,7 +17,7 @@ const (
 func reportOf(members string) string { return `{"complete": true, "findings": [{` + members + `}]}` }
 
 func echoed(text string) string {
-	return "<data-0123abcd name=\"diff\">\n" + text + "\n</data-0123abcd>\n"
+	return "<data-0123456789abcdef0123 name=\"diff\">\n" + text + "\n</data-0123456789abcdef0123>\n"
 }
 
 var reviewAnswers = []struct{ name, answer, want string }{
@@ -53,7 +53,7 @@ var reviewAnswers = []struct{ name, answer, want string }{
 	{"complete but unread", "I couldn't read the diff.\n" + cleanReport, unclear},
 	{"an error beside the list", `{"complete": true, "findings": [], "error": "Unable to access the repository"}`, unclear},
 	{"an echo", echoed(cleanReport), unclear},
-	{"half an echo", "<data-0123abcd name=\"diff\">\n " + cleanReport, unclear},
+	{"half an echo", "<data-0123456789abcdef0123 name=\"diff\">\n " + cleanReport, unclear},
 	{"a quoted diff", "The change adds:\n+" + cleanReport, unclear},
 }
 

@@ -13,7 +13,7 @@ func pattern(text string) func() *regexp.Regexp {
 }
 
 var (
-	dataTag = pattern(`^<(data-[0-9a-f]{8}) name="`)
+	dataTag = pattern(`^<(data-[0-9a-f]{20}) name="`)
 	// addedReport is a line of a diff that holds something shaped like an answer.
 	addedReport = pattern(`^\+\S.*"(?:findings|resolutions)"`)
 )

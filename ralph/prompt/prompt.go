@@ -98,7 +98,7 @@ const preamble = "You are called by git-dex, a program that runs unattended and 
 
 // data fences text with a tag that depends on the text, which therefore cannot close it.
 func data(name, text string) string {
-	tag := "data-" + ledger.Digest(text)[:8]
+	tag := "data-" + ledger.Digest(text)[:20]
 	return fmt.Sprintf("<%s name=%q>\n%s\n</%s>", tag, name, strings.TrimRight(strings.ToValidUTF8(text, "\uFFFD"), "\n"), tag)
 }
 
