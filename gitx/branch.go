@@ -67,6 +67,36 @@ func (r *Repo) beingRebased(branch string) bool {
 // the worktree that has it checked out. It returns ErrMoved or an
 // *ObstructedError if it moved nothing. Once begun, it is not cancelled.
 func (r *Repo) FastForward(ctx context.Context, branch, old, id string) error {
+	return r.move(ctx, branch, old, id, "git-dex: land", func(ctx context.Context, dir string) error {
+		return r.mergeInto(ctx, dir, branch, id)
+	})
+}
+
+// MoveBranch is FastForward to any commit.
+func (r *Repo) MoveBranch(ctx context.Context, branch, old, id string) error {
+	const reason = "git-dex: move"
+	return r.move(ctx, branch, old, id, reason, func(ctx context.Context, dir string) error {
+		_, err := r.exec(ctx, invocation{dir: dir, atomic: true,
+			env: []string{"LC_ALL=C", "GIT_REFLOG_ACTION=" + reason, "DEX_BRANCH=" + branch, "DEX_OLD=" + old, "DEX_NEW=" + id},
+			args: []string{
+				"-c", durable, "-c", quietRefs, "-c", "submodule.recurse=false", "-c", "alias.dex-move=!" + moveScript, "dex-move",
+			}})
+		return err
+	})
+}
+
+// moveScript runs as one git process, so that it ends even if git-dex is killed. It goes by way of a detached HEAD
+// because only switch spares ignored files, and only update-ref compares before it writes. A failing post-checkout
+// hook from the config fails a switch that was made.
+const moveScript = `ref=refs/heads/$DEX_BRANCH
+test "$(git symbolic-ref -q HEAD)" = "$ref" || { echo "another branch was just checked out" >&2; exit 1; }
+git switch --quiet --no-overwrite-ignore --detach "$DEX_NEW" || ! git symbolic-ref -q HEAD || exit 1
+git update-ref -m "$GIT_REFLOG_ACTION" "$ref" "$DEX_NEW" "$DEX_OLD" && git symbolic-ref HEAD "$ref" && exit
+git switch --quiet --no-overwrite-ignore --no-guess -- "$DEX_BRANCH"
+exit 1`
+
+// move calls withFiles if a worktree has the branch checked out; its dir is "" for this one.
+func (r *Repo) move(ctx context.Context, branch, old, id, reason string, withFiles func(ctx context.Context, dir string) error) error {
 	ctx = context.WithoutCancel(ctx)
 	for attempt := 0; ; attempt++ {
 		dir, tip, err := r.CheckoutOf(ctx, branch)
@@ -80,12 +110,15 @@ func (r *Repo) FastForward(ctx context.Context, branch, old, id string) error {
 		case r.beingRebased(branch):
 			return &ObstructedError{branch, "it is being rebased"}
 		case dir == "":
-			return r.SwapRef(ctx, BranchRef(branch), old, id, "git-dex: land")
+			return r.SwapRef(ctx, BranchRef(branch), old, id, reason)
 		}
 		if err := r.needRoomToMove(ctx, dir, old, id); err != nil {
 			return err
 		}
-		err = r.mergeInto(ctx, dir, branch, id)
+		if dir == r.Root {
+			dir = ""
+		}
+		err = withFiles(ctx, dir)
 		failure, refused := errors.AsType[*Error](err)
 		if !refused {
 			if err == nil && r.movedFrom(BranchRef(branch), id) {
@@ -102,9 +135,6 @@ func (r *Repo) FastForward(ctx context.Context, branch, old, id string) error {
 }
 
 func (r *Repo) mergeInto(ctx context.Context, dir, branch, id string) error {
-	if dir == r.Root {
-		dir = ""
-	}
 	// A merge moves whichever branch is checked out at that instant. Demanding a signature
 	// that cannot verify, and waiving it for this branch alone, makes any other refuse.
 	_, err := r.exec(ctx, invocation{dir: dir, atomic: true,

@@ -65,7 +65,7 @@ func (e *Engine) NewLander(ctx context.Context, request LanderRequest) (*Lander,
 	}
 	l := &Lander{engine: e, branch: request.Branch, line: request.Line, baseline: &baseline{known: make(chan struct{})}}
 	if l.line == nil {
-		l.line = branchLine{e.Repo, request.Branch}
+		l.line = &branchLine{engine: e, name: request.Branch}
 	}
 	tip, err := l.Tip()
 	if err != nil {

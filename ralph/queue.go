@@ -22,20 +22,31 @@ type Line interface {
 
 // branchLine is a branch, which the user may move at any time.
 type branchLine struct {
-	repo *gitx.Repo
-	name string
+	engine *Engine
+	name   string
+	// landed spans the commits so far. The queue advances one commit at a time.
+	landed Move
 }
 
-func (b branchLine) Tip() (string, error) {
-	tip, err := b.repo.Resolve(gitx.BranchRef(b.name))
+func (b *branchLine) Tip() (string, error) {
+	tip, err := b.engine.Repo.Resolve(gitx.BranchRef(b.name))
 	if errors.Is(err, gitx.ErrNotFound) {
 		return "", &gitx.ObstructedError{Branch: b.name, Reason: "it was deleted or renamed"}
 	}
 	return tip, err
 }
 
-func (b branchLine) Advance(ctx context.Context, old, id string) error {
-	return b.repo.FastForward(ctx, b.name, old, id)
+func (b *branchLine) Advance(ctx context.Context, old, id string) error {
+	move := b.landed.extended(b.engine.options.Command, old, id)
+	// What a fast-forward leaves stays on the branch and needs no pin, so a landing waits for no further process.
+	if _, err := b.engine.mark(b.name, old, move); err != nil {
+		return err
+	}
+	if err := b.engine.Repo.FastForward(ctx, b.name, old, id); err != nil {
+		return err
+	}
+	b.landed = move
+	return nil
 }
 
 // queue is the merge queue. Each commit is stacked on the one before it and checked at
