@@ -29,6 +29,9 @@ const gitConfig = `[user]
 	email = test@example.invalid
 [init]
 	defaultBranch = main
+# It runs detached, and so would change a repository while a test looks at it.
+[maintenance]
+	auto = false
 `
 
 // NewWorld makes a world in dir with sh, git, the usual POSIX tools, bubblewrap
