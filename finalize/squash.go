@@ -86,7 +86,7 @@ func (s squasher) extend(ctx context.Context, chain []link, tree string, parts .
 		return append(chain, first), nil
 	}
 	message := foldedMessage(parts)
-	if tree == parent.Tree && !recordsProgress(message) && (len(parts) > 1 || !s.isEmpty(first.Commit)) {
+	if tree == parent.Tree && !recordsProgress(message) && !s.isEmpty(first.Commit) {
 		return chain, nil
 	}
 	commit, err := s.repo.MakeCommit(ctx, gitx.CommitRequest{Tree: tree, Parents: []string{parent.ID}, Message: message, Author: first.Author})

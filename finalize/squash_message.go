@@ -49,8 +49,10 @@ func foldedMessage(parts []link) string {
 		switch _, whole := paragraphs(part.Message); {
 		case strings.HasPrefix(subject, amendPrefix) && whole != "":
 			// The new message replaces the old one's trailers too, but cannot undo a group.
-			added = slices.Concat(ownTrailers(text), slices.DeleteFunc(trailers, isForeign), added)
+			own := ownTrailers(joinTrailers(text, trailers))
 			text, trailers = ralph.SplitTrailers(whole)
+			own = slices.DeleteFunc(own, func(trailer ralph.Trailer) bool { return slices.Contains(trailers, trailer) })
+			added = append(own, added...)
 		case strings.HasPrefix(subject, squashPrefix):
 			text, added = strings.TrimSpace(text+"\n\n"+body), append(added, partTrailers...)
 		default:
@@ -60,8 +62,6 @@ func foldedMessage(parts []link) string {
 	}
 	return compose(text, append(trailers, added...), isReviewFix(first.Message))
 }
-
-func isForeign(trailer ralph.Trailer) bool { return !strings.HasPrefix(trailer.Name, "Dex-") }
 
 func coAuthor(of, part link) []ralph.Trailer {
 	if strings.EqualFold(of.Author.Email, part.Author.Email) {
@@ -78,10 +78,18 @@ func compose(text string, trailers []ralph.Trailer, isFix bool) string {
 	return joinTrailers(text, trailers)
 }
 
+// joinTrailers repeats a plan or a group where it must, since a group belongs to the plan named last.
 func joinTrailers(text string, trailers []ralph.Trailer) string {
-	lines, seen := []string{text, ""}, map[string]bool{}
+	lines, seen, plan := []string{text, ""}, map[string]bool{}, ""
 	for _, trailer := range trailers {
-		if key := strings.ToLower(trailer.Name) + ":" + trailer.Value; !seen[key] {
+		key := strings.ToLower(trailer.Name) + ":" + trailer.Value
+		switch trailer.Name {
+		case ralph.PlanTrailer:
+			seen[key], plan = trailer.Value == plan, trailer.Value
+		case ralph.TaskTrailer, ralph.KeyTrailer:
+			seen[key] = false
+		}
+		if !seen[key] {
 			lines, seen[key] = append(lines, trailer.Name+": "+trailer.Value), true
 		}
 	}

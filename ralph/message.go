@@ -47,6 +47,10 @@ func SplitTrailers(message string) (body string, trailers []Trailer) {
 		return message, nil
 	}
 	for line := range strings.SplitSeq(message[at+2:], "\n") {
+		if last := len(trailers) - 1; last >= 0 && continuesTrailer(line) {
+			trailers[last].Value += "\n" + line
+			continue
+		}
 		if !trailerLine().MatchString(line) {
 			return message, nil
 		}
@@ -54,6 +58,11 @@ func SplitTrailers(message string) (body string, trailers []Trailer) {
 		trailers = append(trailers, Trailer{name, value})
 	}
 	return strings.TrimSpace(message[:at]), trailers
+}
+
+// continuesTrailer reports whether git accepts the line among trailers, though it starts none.
+func continuesTrailer(line string) bool {
+	return strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") || strings.HasPrefix(line, "(cherry picked from commit ")
 }
 
 // WithTrailers adds trailers to a message, each once. One with no value is left out.

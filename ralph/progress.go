@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"git-dex/gitx"
 	"git-dex/gitx/ledger"
@@ -37,14 +38,11 @@ func (e *Engine) progress(ctx context.Context, s *Stored, tip string) (progress,
 			continue
 		}
 		p.commits = append(p.commits, commit)
-		keys := Trailers(commit.Message, KeyTrailer)
-		for _, key := range keys {
+		for _, key := range Trailers(commit.Message, KeyTrailer) {
 			byKey[key] = commit.ID
 		}
-		if len(keys) == 0 { // A person wrote these trailers.
-			for _, id := range Trailers(commit.Message, TaskTrailer) {
-				byID[id] = commit.ID
-			}
+		for _, id := range tasksByHand(commit.Message, s.Name) {
+			byID[id] = commit.ID
 		}
 	}
 	for _, group := range s.Groups {
@@ -57,6 +55,23 @@ func (e *Engine) progress(ctx context.Context, s *Stored, tip string) (progress,
 		err = e.recogniseAmended(s, byKey, p.done)
 	}
 	return p, err
+}
+
+// tasksByHand lists the groups of a plan that a message names without a key, as a person
+// does. A squashed commit may hold them among keyed groups, and those of other plans.
+func tasksByHand(message, planName string) (ids []string) {
+	if len(Trailers(message, TaskTrailer)) <= len(Trailers(message, KeyTrailer)) {
+		return nil
+	}
+	current, lines := Trailers(message, PlanTrailer)[0], strings.Split(message+"\n", "\n")
+	for i, line := range lines[:len(lines)-1] {
+		if named := Trailers(line, PlanTrailer); named != nil {
+			current = named[0]
+		} else if current == planName && Trailers(lines[i+1], KeyTrailer) == nil {
+			ids = append(ids, Trailers(line, TaskTrailer)...)
+		}
+	}
+	return ids
 }
 
 // recogniseAmended marks as done each group that a landed group of an earlier revision covers.
