@@ -13,6 +13,8 @@ type runFlags struct {
 	branch                             string
 	reviewers                          []string
 	yes, noReview, noFix, allowFailing bool
+	finalize                           bool
+	finalizing                         finalizeFlags
 }
 
 func (f *runFlags) addTo(command *cobra.Command) {
@@ -23,6 +25,9 @@ func (f *runFlags) addTo(command *cobra.Command) {
 	addBranchFlag(command, &f.branch)
 	command.Flags().BoolVar(&f.noReview, "no-review", false, "stop after the last group")
 	command.Flags().BoolVar(&f.noFix, "no-fix", false, "report failing checks and findings, and fix none")
+	command.Flags().BoolVar(&f.finalize, "finalize", false, "end by squashing, rebasing and rechecking the branch")
+	f.finalizing.addTo(command)
+	command.PreRunE = refuseStrayFinalizeFlags
 }
 
 func addBranchFlag(command *cobra.Command, branch *string) {
@@ -30,10 +35,15 @@ func addBranchFlag(command *cobra.Command, branch *string) {
 }
 
 func (a *app) spec(e *ralph.Engine, f runFlags) job.Spec {
-	return job.Spec{
+	spec := job.Spec{
 		Branch: f.branch, Reviewers: reviewerNames(f.reviewers), NoReview: f.noReview, NoFix: f.noFix,
 		Person: a.person(e, f.yes), Lenient: a.leniency(f.allowFailing, !f.yes),
 	}
+	if f.finalize {
+		spec.Finalize = new(f.finalizing.request())
+		spec.Finalize.Reviewers, spec.Finalize.Lenient = spec.Reviewers, spec.Lenient
+	}
+	return spec
 }
 
 // leniency answers whether to go on when checks fail before any work.

@@ -38,7 +38,11 @@ func (l *Lander) collect(ctx context.Context, job *Job, w *workspace.Workspace, 
 		if err != nil {
 			return Draft{}, err
 		}
-		if forbidden := distinct(forbiddenPaths(job, w, draft.Changes), l.strayPrograms(draft)); len(forbidden) > 0 {
+		forbidden, err := l.spareGiven(job, base, draft.Tree, distinct(forbiddenPaths(job, w, draft.Changes), l.strayPrograms(draft)))
+		if err != nil {
+			return Draft{}, err
+		}
+		if len(forbidden) > 0 {
 			dropped = forbidden
 			continue
 		}

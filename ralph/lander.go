@@ -37,6 +37,8 @@ type Job struct {
 	Shelf  Shelf
 	// Frozen lists paths whose changes by an agent are dropped.
 	Frozen []string
+	// Given, if set, is the tree that the agent is handed. What that changes is a person's work, and is never dropped.
+	Given string
 	// Fits, if set, may refuse a commit that the work is about to be rebased onto.
 	Fits func(ctx context.Context, onto string) error
 	// Finish, if set, gives the tree a last touch once it is rebased.
@@ -56,6 +58,8 @@ type LanderRequest struct {
 	// Checks are the plan's.
 	Checks  []string
 	Lenient Leniency
+	// SkipStart leaves the tip unchecked, for a caller that is about to replace it.
+	SkipStart bool
 }
 
 // NewLander holds the branch, and starts to check its tip. The engine must have begun.
@@ -81,7 +85,11 @@ func (e *Engine) NewLander(ctx context.Context, request LanderRequest) (*Lander,
 	if len(l.shared) == 0 {
 		e.Emit.Warnf("No checks were found, so nothing tests the commits; name one with `git config dex.check \"make test\"`")
 	}
-	l.checkStart(start, request.Lenient)
+	if request.SkipStart {
+		close(l.baseline.known)
+	} else {
+		l.checkStart(start, request.Lenient)
+	}
 	return l, nil
 }
 

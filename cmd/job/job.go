@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"git-dex/finalize"
 	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/agent"
@@ -26,6 +27,8 @@ type Spec struct {
 	// Person approves plans; if nil, they are accepted.
 	Person  ralph.Person
 	Lenient ralph.Leniency
+	// Finalize, if set, follows a run that is complete.
+	Finalize *finalize.Request
 }
 
 // Summary is how a job ended.
@@ -34,9 +37,10 @@ type Summary struct {
 	// Draft is set by a job that ends with a plan.
 	Draft *ralph.PlanStatus `json:"draft,omitempty"`
 	// DraftSeen says that the person was shown the draft for approval.
-	DraftSeen bool           `json:"-"`
-	Groups    []event.Group  `json:"groups,omitempty"`
-	Review    *review.Report `json:"review,omitempty"`
+	DraftSeen bool             `json:"-"`
+	Groups    []event.Group    `json:"groups,omitempty"`
+	Review    *review.Report   `json:"review,omitempty"`
+	Finalized *finalize.Report `json:"finalized,omitempty"`
 	// Tolerated lists checks that failed before the work and still do.
 	Tolerated []string        `json:"tolerated,omitempty"`
 	Problems  []ralph.Problem `json:"problems,omitempty"`
@@ -92,12 +96,19 @@ func (s *Summary) endWithDraft(stored *ralph.Stored, asked bool, err error) {
 func Run(ctx context.Context, e *ralph.Engine, spec Spec) (Summary, error) {
 	var s Summary
 	err := s.run(ctx, e, spec)
+	if spec.Finalize != nil && err == nil && len(s.Problems) == 0 && (s.Review == nil || s.Review.Result == event.Complete) {
+		request := *spec.Finalize
+		request.Branch = s.Branch
+		err = s.finalize(ctx, e, request)
+	}
 	if err := Conclude(ctx, e, &s, err); err != nil {
 		return s, err
 	}
 	// The user may have switched away since the run began.
 	checkedOut, _ := e.Repo.CurrentBranch(context.WithoutCancel(ctx))
-	s.suggest(spec, checkedOut)
+	if s.suggest(spec, checkedOut); s.Finalized != nil {
+		s.Next = s.afterFinalize(e)
+	}
 	return s, nil
 }
 
@@ -115,6 +126,7 @@ func (s *Summary) run(ctx context.Context, e *ralph.Engine, spec Spec) error {
 	if s.Groups, s.Problems = built.Groups, built.Problems; built.Lander == nil {
 		return err
 	}
+	s.Branch = built.Branch
 	defer func() { s.Tolerated = built.Lander.Tolerated() }()
 	if err != nil || len(s.Problems) > 0 || spec.NoReview {
 		return err
@@ -148,6 +160,11 @@ func prepare(ctx context.Context, e *ralph.Engine, spec Spec) ([]review.Reviewer
 	}
 	if e.Settings.BaseRef != "" {
 		if _, err := review.BaseRef(ctx, e); err != nil {
+			return nil, err
+		}
+	}
+	if spec.Finalize != nil {
+		if err := spec.Finalize.Check(e); err != nil {
 			return nil, err
 		}
 	}

@@ -22,6 +22,9 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 	if spec.NoReview {
 		resume = append(resume, "--no-review")
 	}
+	if request := spec.Finalize; request != nil {
+		resume = append(append(resume, "--finalize"), finalizeFlags(*request)...)
+	}
 	if len(s.Tolerated) > 0 || slices.ContainsFunc(s.Problems, func(p ralph.Problem) bool { return p.AtStart }) {
 		resume = append(resume, "--allow-failing")
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"git-dex/cmd/job"
-	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
 )
@@ -50,13 +49,18 @@ func Summary(p *Page, s job.Summary) {
 	if slices.ContainsFunc(s.Groups, func(g event.Group) bool { return g.State != event.Done }) {
 		unfinished(p, s.Groups)
 	}
-	for _, commit := range s.Commits {
-		p.Linef("  %s %s", p.Paint(Yellow, gitx.ShortID(commit.ID)), commit.Subject)
+	if s.Finalized == nil || s.Finalized.New == "" || s.Finalized.New == s.Finalized.Old {
+		commitLines(p, s.Commits)
+	} else {
+		s.Commits = nil // They have been rewritten.
 	}
 	if s.Review != nil {
 		Report(p, *s.Review)
 	}
 	Problems(p, s.Problems)
+	if s.Finalized != nil {
+		finalized(p, *s.Finalized)
+	}
 	for _, command := range s.Tolerated {
 		p.Linef("%s `%s` failed before this work and still does, so it gated nothing", p.Paint(Yellow, "warning:"), command)
 	}

@@ -1,0 +1,77 @@
+package cmd
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"git-dex/cmd/job"
+	"git-dex/finalize"
+	"git-dex/gitx"
+	"git-dex/ralph"
+)
+
+// finalizeFlags are those of finalize, and of a run that ends with it.
+type finalizeFlags struct {
+	squash     string
+	each, push bool
+}
+
+func (f *finalizeFlags) addTo(command *cobra.Command) {
+	command.Flags().StringVar(&f.squash, "squash", string(finalize.SquashFold), "the `mode` of finalize: fold, all or none")
+	command.Flags().BoolVar(&f.each, "each", false, "check every finalized commit, not only the last")
+	command.Flags().BoolVar(&f.push, "push", false, "push the finalized branch, with a lease")
+}
+
+func (f *finalizeFlags) request() finalize.Request {
+	return finalize.Request{Squash: finalize.Squash(f.squash), Each: f.each, Push: f.push}
+}
+
+// refuseStrayFinalizeFlags refuses flags that would do nothing without --finalize.
+func refuseStrayFinalizeFlags(command *cobra.Command, _ []string) error {
+	names := []string{"squash", "each", "push"}
+	if wanted, _ := command.Flags().GetBool("finalize"); !wanted {
+		if at := slices.IndexFunc(names, command.Flags().Changed); at >= 0 {
+			return gitx.Usagef("--%s is for finalizing; add --finalize", names[at])
+		}
+	}
+	return nil
+}
+
+// onlyFinalize serves `git dex --finalize` without a request.
+func (a *app) onlyFinalize(flags rootFlags) handler {
+	return func(ctx context.Context, e *ralph.Engine, _ []string) error {
+		request := *a.spec(e, flags.run).Finalize
+		request.Branch, request.DryRun = flags.run.branch, flags.plan.dryRun
+		return a.report(job.Finalize(ctx, e, request))
+	}
+}
+
+func (a *app) finalizeCommand() *cobra.Command {
+	var flags finalizeFlags
+	var dryRun, allowFailing bool
+	var reviewers []string
+	command := &cobra.Command{
+		Use: "finalize [BRANCH]", GroupID: workGroup, Args: cobra.MaximumNArgs(1), SuggestFor: []string{"finalise"},
+		Short: "Squash, rebase and recheck a branch for merging",
+		Long: `Fetches the base, folds fixups and review fixes into their commits, rebases, and runs the checks.
+An agent is called only for a conflict or a failing check, and what it writes is reviewed.
+
+The branch and the checkout move only when all of that has worked; git dex undo puts them back.`,
+		Example: `  git dex finalize --dry-run
+  git dex finalize --base-ref main --squash all --push`,
+		RunE: a.inRepository(func(ctx context.Context, e *ralph.Engine, args []string) error {
+			request := flags.request()
+			request.Branch, request.DryRun = optional(args), dryRun
+			request.Reviewers, request.Lenient = reviewerNames(reviewers), a.leniency(allowFailing, true)
+			return a.report(job.Finalize(ctx, e, request))
+		}),
+	}
+	flags.addTo(command)
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "show the commits before and after, and move nothing")
+	addReviewFlags(command, &reviewers)
+	addLandingFlags(command, &allowFailing)
+	addAgentFlags(command)
+	return command
+}

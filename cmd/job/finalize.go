@@ -1,0 +1,67 @@
+package job
+
+import (
+	"context"
+
+	"github.com/kballard/go-shellquote"
+
+	"git-dex/finalize"
+	"git-dex/ralph"
+	"git-dex/ralph/event"
+)
+
+// Finalize squashes, rebases and rechecks a branch.
+func Finalize(ctx context.Context, e *ralph.Engine, request finalize.Request) (Summary, error) {
+	var s Summary
+	if err := Conclude(ctx, e, &s, s.finalize(ctx, e, request)); err != nil {
+		return s, err
+	}
+	s.Next = s.afterFinalize(e)
+	return s, nil
+}
+
+func (s *Summary) finalize(ctx context.Context, e *ralph.Engine, request finalize.Request) (err error) {
+	if s.Finalized, err = finalize.Finalize(ctx, e, request); s.Finalized == nil {
+		return err
+	}
+	if s.Tolerated = s.Finalized.Tolerated; s.Finalized.Review != nil {
+		s.Review = s.Finalized.Review
+	}
+	return err
+}
+
+func finalizeFlags(request finalize.Request) (words []string) {
+	if request.Squash != finalize.SquashFold {
+		words = append(words, "--squash", string(request.Squash))
+	}
+	if request.Each {
+		words = append(words, "--each")
+	}
+	if request.Push {
+		words = append(words, "--push")
+	}
+	return words
+}
+
+// afterFinalize is the command to type next, if the problems have not named one.
+func (s *Summary) afterFinalize(e *ralph.Engine) string {
+	report := s.Finalized
+	if report == nil || report.DryRun {
+		return ""
+	}
+	if report.Review != nil && s.Result == event.NeedsFixes && report.Attempt != "" {
+		return shellquote.Join("git", "switch", report.Branch) + " && " + shellquote.Join("git", "reset", "--keep", report.Attempt) +
+			" && " + shellquote.Join("git", "dex", "review", "--fix", "--base-ref", report.BaseName)
+	}
+	if _, hasRemote := e.Repo.PushTarget(report.Branch); !hasRemote || s.Result != event.Complete || report.Pushed != "" || len(report.After) == 0 {
+		return ""
+	}
+	words := append([]string{"git", "dex", "finalize", report.Branch}, finalizeFlags(finalize.Request{Squash: report.Squash, Push: true})...)
+	if e.Settings.BaseRefGiven {
+		words = append(words, "--base-ref", e.Settings.BaseRef)
+	}
+	if len(report.Tolerated) > 0 {
+		words = append(words, "--allow-failing")
+	}
+	return shellquote.Join(words...)
+}

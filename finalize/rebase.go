@@ -1,0 +1,183 @@
+package finalize
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"git-dex/gitx"
+	"git-dex/gitx/ledger"
+	"git-dex/ralph"
+	"git-dex/ralph/agent"
+	"git-dex/review"
+)
+
+// rewrite returns the branch's commits, squashed and on the base.
+func (a *attempt) rewrite(ctx context.Context) ([]gitx.Commit, error) {
+	if len(a.original) == 0 {
+		return nil, nil
+	}
+	start, tip := a.fork, a.report.Old
+	var commits []gitx.Commit
+	if a.fork != a.base.id {
+		// What the base has goes first, or later commits would be folded into it.
+		chain, err := squash(ctx, a.repo, start, tip, SquashNone)
+		if err != nil {
+			return nil, err
+		}
+		count, err := a.mergedPrefix(ctx, chain)
+		if err != nil {
+			return nil, err
+		}
+		for _, commit := range chain[:count] {
+			if commits, err = a.drop(ctx, commits, commit); err != nil {
+				return nil, err
+			}
+			start, tip = commit.ID, tipOf(chain, tip)
+		}
+	}
+	commits, err := a.squashOnto(ctx, commits, start, tip)
+	if err != nil || a.report.Conflict != nil || len(a.report.Upstream) == 0 && !a.agentWrote {
+		return commits, err
+	}
+	// With other neighbours more may fold, and a second finalize must find nothing left to do.
+	return a.squashOnto(ctx, nil, a.base.id, tipOf(commits, a.base.id))
+}
+
+// squashOnto squashes the commits from start to tip, and adds them to the new history.
+func (a *attempt) squashOnto(ctx context.Context, done []gitx.Commit, start, tip string) ([]gitx.Commit, error) {
+	if start == tip {
+		return done, nil
+	}
+	chain, err := squash(ctx, a.repo, start, tip, a.Squash)
+	for i := 0; err == nil && i < len(chain); i++ {
+		done, err = a.pick(ctx, done, chain[i])
+	}
+	return done, err
+}
+
+// pick adds one commit to the new history. Only a conflict needs a workspace.
+func (a *attempt) pick(ctx context.Context, done []gitx.Commit, commit gitx.Commit) ([]gitx.Commit, error) {
+	if a.report.Conflict != nil {
+		return append(done, commit), nil
+	}
+	onto := tipOf(done, a.base.id)
+	merged, err := a.repo.Replay(ctx, commit, onto)
+	if err != nil {
+		return nil, err
+	}
+	if merged.Clean && a.hasTree(onto, merged.Tree) && !a.isEmpty(commit) {
+		return a.drop(ctx, done, commit)
+	} else if merged.Clean {
+		return a.add(ctx, done, commit, merged.Tree)
+	}
+	if had, err := a.baseOnceHad(ctx, commit, merged); err != nil {
+		return nil, err
+	} else if had {
+		return a.drop(ctx, done, commit)
+	}
+	resolved, found, err := a.resolve(ctx, commit, onto, merged)
+	if err != nil {
+		return nil, fmt.Errorf("%s %q conflicts with %s in %s: %w\nTry again, or settle it yourself with `%s`", gitx.ShortID(commit.ID), commit.Subject(),
+			a.base.name, strings.Join(merged.Conflicts[:min(len(merged.Conflicts), 10)], ", "), err, shellquote.Join("git", "rebase", a.base.name, a.Branch))
+	}
+	if !found {
+		a.report.Conflict = &Conflict{listed([]gitx.Commit{commit})[0], merged.Conflicts}
+		return append(done, commit), nil
+	}
+	if a.agentWrote = true; a.isEmpty(resolved) {
+		commit.Message = resolved.Message // It holds the resolver's reason, for the review.
+	}
+	commit.ID = ""
+	return a.add(ctx, done, commit, resolved.Tree)
+}
+
+// add puts a commit, with the given tree, at the end of the new history. It keeps its id if it can.
+func (a *attempt) add(ctx context.Context, done []gitx.Commit, commit gitx.Commit, tree string) (_ []gitx.Commit, err error) {
+	onto := tipOf(done, a.base.id)
+	if !a.presentable[commit.ID] || commit.Tree != tree || !slices.Equal(commit.Parents, []string{onto}) {
+		commit, err = a.repo.MakeCommit(ctx, gitx.CommitRequest{
+			Tree: tree, Parents: []string{onto}, Message: commit.Message, Author: commit.Author, Public: !a.DryRun,
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	a.presentable[commit.ID], a.reached = true, commit.ID
+	return append(done, commit), nil
+}
+
+// drop leaves out a commit whose change the base has.
+func (a *attempt) drop(ctx context.Context, done []gitx.Commit, commit gitx.Commit) ([]gitx.Commit, error) {
+	a.report.Upstream = append(a.report.Upstream, listed([]gitx.Commit{commit})...)
+	if stays, err := a.marksGroup(ctx, commit); !stays || err != nil {
+		return done, err
+	}
+	tree, err := a.repo.TreeOf(tipOf(done, a.base.id))
+	if err != nil {
+		return nil, err
+	}
+	return a.add(ctx, done, commit, tree)
+}
+
+// resolve returns the commit on top of onto, from an earlier try or else from an agent. A dry run calls none.
+func (a *attempt) resolve(ctx context.Context, commit gitx.Commit, onto string, conflict gitx.Merged) (work gitx.Commit, found bool, err error) {
+	changes, err := a.repo.Changes(ctx, commit.Parents[0], commit.Tree)
+	if err != nil {
+		return work, false, err
+	}
+	// The same change against the same files is the same conflict, even if the base has moved on.
+	key := []string{fmt.Sprint(changes)}
+	for _, path := range conflict.Conflicts {
+		key = append(key, path, a.blob(onto, path))
+	}
+	job := &ralph.Job{
+		Title: commit.Subject(), Shelf: a.shelf(ledger.Digest(key...)), Given: conflict.Tree,
+		Brief: fmt.Sprintf("It is a commit of the branch %s, which is being rebased onto %s.", a.Branch, a.base.name),
+	}
+	if work, found, err = a.unshelve(ctx, job.Shelf, onto); found || err != nil || a.DryRun {
+		return work, found, err
+	}
+	if err := a.needAgents(agent.Resolve); err != nil {
+		return work, false, err
+	}
+	a.reached = onto
+	if err := a.keep(ctx); err != nil {
+		return work, false, err
+	}
+	a.engine.Emit.Notef("%s %s conflicts with %s", gitx.ShortID(commit.ID), commit.Subject(), a.base.name)
+	work, err = a.lander.Resolve(ctx, job, commit, onto)
+	return work, err == nil, err
+}
+
+// unshelve returns what an agent did in an earlier try, moved onto a commit, if it applies there.
+func (a *attempt) unshelve(ctx context.Context, shelf ralph.Shelf, onto string) (work gitx.Commit, found bool, err error) {
+	if work, found, err = a.engine.Shelved(shelf); !found {
+		return work, false, err
+	}
+	merged, err := a.repo.Replay(ctx, work, onto)
+	if err != nil || !merged.Clean {
+		return work, false, err
+	}
+	work, err = a.repo.MakeCommit(ctx, gitx.CommitRequest{Tree: merged.Tree, Parents: []string{onto}, Message: work.Message, Author: work.Author})
+	return work, err == nil, err
+}
+
+// needAgents checks for the writer, and for those who must read what it writes.
+// The lack of one is no wrong usage, since most branches need none.
+func (a *attempt) needAgents(writer agent.Role) error {
+	reviewers, err := review.Reviewers(a.engine, a.Reviewers)
+	if err == nil {
+		err = a.engine.Need(writer, agent.Verify)
+	}
+	for i := 0; err == nil && i < len(reviewers); i++ {
+		err = a.engine.NeedAgent(agent.Review, reviewers[i].Agent)
+	}
+	if err != nil {
+		return fmt.Errorf("%s", err.Error())
+	}
+	return nil
+}
