@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"git-dex/cmd/job"
-	"git-dex/gitx"
 	"git-dex/ralph"
 )
 
@@ -26,8 +25,8 @@ func (a *app) doneCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if !choice.Approved {
-				return gitx.Usagef("the plan %s is not approved here; approve it with `git dex run %s`", choice.Name, choice.Name)
+			if err := choice.NeedApproval(); err != nil {
+				return err
 			}
 			built, err := e.MarkDone(ctx, ralph.RunRequest{Plan: choice, Branch: branch, Lenient: a.leniency(allowFailing, true)}, args[0])
 			next := []string{"git", "dex", "run", choice.Name}

@@ -74,7 +74,7 @@ input; 3 incomplete; 130 interrupted.`,
 	root.SetCompletionCommandGroupID(setupGroup)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.planCommand(), a.runCommand(), a.reviewCommand(), a.doneCommand(),
+		a.planCommand(), a.runCommand(), a.reviewCommand(), a.doneCommand(), a.syncCommand(),
 		a.statusCommand(), a.showCommand(), a.runsCommand(), a.findingsCommand(),
 		a.initCommand(), a.hooksCommand(), a.doctorCommand(), a.cleanCommand(), a.manCommand(),
 	)

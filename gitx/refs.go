@@ -6,11 +6,17 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 )
 
 // ErrMoved means that a ref was not where its writer expected it.
 var ErrMoved = errors.New("the ref has moved")
+
+// IsObjectID reports whether the text is a whole object id, and so can be neither an option nor a revision expression.
+func IsObjectID(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
 
 // BranchRef is the full name of a branch.
 func BranchRef(branch string) string { return "refs/heads/" + branch }
@@ -94,6 +100,24 @@ func (r *Repo) movedFrom(ref, old string) bool {
 	return now.ID != old
 }
 
+// FirstBlobs lists each blob with which a path was added, in the history of the tips.
+func (r *Repo) FirstBlobs(ctx context.Context, tips ...string) (map[string][]string, error) {
+	commits, err := r.git(ctx, append([]string{"rev-list", "--no-merges"}, tips...)...)
+	if err != nil {
+		return nil, err
+	}
+	out, err := r.exec(ctx, invocation{stdin: strings.NewReader(commits + "\n"), args: []string{
+		"diff-tree", "--stdin", "--root", "-r", "-z", "--no-commit-id", "--no-renames", "--diff-filter=A",
+	}})
+	blobs := map[string][]string{}
+	for entry := range slices.Chunk(splitTerminated(out, "\x00"), 2) {
+		if path, blob := entry[1], strings.Fields(entry[0])[3]; !slices.Contains(blobs[path], blob) {
+			blobs[path] = append(blobs[path], blob)
+		}
+	}
+	return blobs, err
+}
+
 // File is a path and its content.
 type File struct {
 	Path    string
@@ -110,6 +134,8 @@ type AppendRequest struct {
 	Author  Identity
 	Message string
 	Files   []File
+	// Stored are further files, whose blobs the repository has.
+	Stored []Version
 }
 
 // Append makes the commit in one process, or returns ErrMoved.
@@ -136,6 +162,9 @@ func (r *Repo) Append(ctx context.Context, request AppendRequest) error {
 	}
 	for _, file := range request.Files {
 		fmt.Fprintf(&text, "M 100644 inline %s\ndata %d\n%s\n", file.Path, len(file.Content), file.Content)
+	}
+	for _, file := range request.Stored {
+		fmt.Fprintf(&text, "M 100644 %s %s\n", file.Blob, file.Path)
 	}
 	if _, err := stream.WriteString(text.String() + "done\n"); err != nil {
 		return err

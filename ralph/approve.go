@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"git-dex/gitx"
@@ -50,8 +51,36 @@ func (e *Engine) Approve(ctx context.Context, stored *Stored, person Person) err
 	if stored.Approved {
 		return nil
 	}
+	if commands := stored.commands(); person == nil && !stored.drafted && commands != "" {
+		e.Emit.Notef("Accepting the plan %s from another clone, which runs:%s", stored.Name, commands)
+	}
 	p := &planning{engine: e, plan: stored, request: PlanRequest{Person: person}}
 	return p.approve(ctx)
+}
+
+// NeedApproval refuses a plan that nobody has accepted in this repository, and shows what it would run.
+func (s *Stored) NeedApproval() error {
+	if s.Approved {
+		return nil
+	}
+	commands := s.commands()
+	if commands != "" {
+		commands = ". It runs:" + commands
+	}
+	return gitx.Usagef("the plan %s is not approved here; read and approve it with `git dex run %s`%s", s.Name, s.Name, commands)
+}
+
+// commands lists the plan's checks, each after a line break.
+func (s *Stored) commands() string {
+	commands := slices.Clone(s.Checks)
+	for _, group := range s.Groups {
+		commands = append(commands, group.Checks...)
+	}
+	var list strings.Builder
+	for _, command := range slices.Compact(commands) {
+		list.WriteString("\n  $ " + command)
+	}
+	return list.String()
 }
 
 // approve goes round for as long as the person asks for revisions.
@@ -65,7 +94,7 @@ func (p *planning) approve(ctx context.Context) error {
 			return err
 		}
 		if decision.Verdict == Reject {
-			return cmp.Or(e.Ledger.Append(ctx, "Reject plan "+name, ledger.JSON(planRecord(name, rejectedRecord), p.plan.Origin)), ErrRejected)
+			return cmp.Or(e.reject(ctx, p.plan), ErrRejected)
 		}
 		if decision.Verdict == Accept {
 			if err := p.adopt(ctx, decision.Edited); err != nil {

@@ -36,7 +36,7 @@ func (e *Engine) ChoosePlan(ctx context.Context, argument string) (Choice, error
 		return Choice{}, err
 	}
 	// A plan that came from elsewhere does not get to name a file here.
-	if stored.Source != "" && stored.Approved {
+	if stored.Approved && e.noted(sourceNote, stored.Name) == stored.Source && stored.Source != "" {
 		if info, err := os.Stat(e.sourcePath(stored.Source)); err == nil && info.Mode().IsRegular() {
 			return e.readPlanFile(ctx, e.sourcePath(stored.Source), stored)
 		}
@@ -84,12 +84,15 @@ func (e *Engine) readPlanFile(ctx context.Context, path string, before *Stored) 
 		if before, err = e.FindPlan(func(origin Origin) bool { return origin.Source == source }); err != nil && !errors.Is(err, ErrNoPlan) {
 			return Choice{}, err
 		}
+		if before != nil && before.Source != source {
+			before = nil
+		}
 	}
 	switch {
 	case before != nil && before.Approved && e.differsOnlyByOurTicks(before, stored):
 		return Choice{Stored: before, read: true}, nil
 	case before != nil && isRevisionOf(before.Plan, parsed):
-		stored.Origin, stored.earlier = before.Origin, append(slices.Clone(before.earlier), before.record)
+		stored.Origin, stored.record, stored.earlier = before.Origin, before.record, append(slices.Clone(before.earlier), before.record)
 		return Choice{stored, true, true}, nil
 	case named:
 		return Choice{Stored: before}, nil // The file now holds another plan.
@@ -147,6 +150,11 @@ func (e *Engine) differsOnlyByOurTicks(before, after *Stored) bool {
 
 // record puts a plan from a file on the ledger. Naming the file was the approval.
 func (e *Engine) record(ctx context.Context, choice Choice) error {
+	if choice.read {
+		if err := e.note(sourceNote, choice.Name, choice.Source); err != nil {
+			return err
+		}
+	}
 	if !choice.unrecorded {
 		return nil
 	}

@@ -132,6 +132,10 @@ func (p *planning) earlierAnswer(ctx context.Context) (*Stored, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	// --yes accepts the planner's answer unseen, and not what another clone has put in its place.
+	if p.request.Person == nil && !stored.Approved && !stored.drafted {
+		return nil, nil
+	}
 	t, err := e.targetOf(ctx, stored, "")
 	if err != nil {
 		return nil, err
@@ -252,7 +256,10 @@ func (p *planning) revise(ctx context.Context, proposed proposal, author string)
 	}
 	p.plan.Plan, p.plan.Text, p.plan.Agent, p.plan.Approved = proposed.plan, proposed.text, author, false
 	// The call is paid for, so an interrupt must not lose its draft.
-	return p.save(context.WithoutCancel(ctx), "Draft", revisionRecords(p.plan)...)
+	if err := p.save(context.WithoutCancel(ctx), "Draft", revisionRecords(p.plan)...); err != nil || p.request.DryRun {
+		return err
+	}
+	return errors.Join(p.engine.note(draftedNote, p.plan.wording(), "yes"), p.engine.note(chosenNote, p.plan.Name, p.plan.ID))
 }
 
 // Describe lists a plan's groups as they stand before any run.

@@ -86,7 +86,8 @@ func (e *Engine) Runs(limit int, filter func(id string) bool) ([]RunRecord, erro
 		if err != nil {
 			return nil, err
 		}
-		if filter(run.ID) {
+		// The id names a directory of logs, and may come from another clone.
+		if ledger.IsStamp(run.ID) && filter(run.ID) {
 			runs = append(runs, run)
 		}
 		if len(runs) >= limit {

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"git-dex/gitx"
 	"git-dex/gitx/ledger"
@@ -34,6 +33,8 @@ func planRecord(name, kind string) string { return planDir(name) + "/" + ledger.
 // Origin is where a plan came from.
 type Origin struct {
 	Name string `json:"name"`
+	// ID tells apart the plans that different clones made under one name.
+	ID string `json:"id,omitempty"`
 	// Branch was checked out when the plan was made.
 	Branch string `json:"branch,omitempty"`
 	// Floor is a commit that none of the plan's commits comes before.
@@ -53,6 +54,8 @@ type Stored struct {
 	Text string
 	// Approved says that someone accepted this text in this repository, not only on the ledger.
 	Approved bool
+	// drafted says that this revision was written in this repository.
+	drafted bool
 	// record is this revision's, and earlier lists those of the accepted revisions before it.
 	record  string
 	earlier []string
@@ -61,47 +64,31 @@ type Stored struct {
 // ErrNoPlan means that no plan has the name, or that there is no plan at all.
 var ErrNoPlan = errors.New("no plan")
 
-// LoadPlan reads a plan from the ledger.
+// LoadPlan reads a plan from the ledger. NAME@ID picks one of several that clones gave the same name.
 func (e *Engine) LoadPlan(name string) (*Stored, error) {
 	view, err := e.Ledger.View()
 	if err != nil {
 		return nil, err
 	}
-	if name == "" || plan.Slug(name) == "" || strings.ContainsAny(name, "/.") {
+	name, id, _ := strings.Cut(name, "@")
+	if !isPlanName(name) {
 		return nil, ErrNoPlan
 	}
-	names, err := view.List(planDir(name))
+	namesakes, err := e.namesakes(view, name)
 	if err != nil {
 		return nil, err
 	}
-	var accepted []string
-	var newest string
-	for _, record := range names {
-		switch {
-		case strings.HasSuffix(record, revisionRecord):
-			newest = planDir(name) + "/" + record
-		case strings.HasSuffix(record, acceptedRecord) && newest != "":
-			accepted = append(accepted, newest)
-		case strings.HasSuffix(record, rejectedRecord):
-			if newest = ""; len(accepted) > 0 {
-				newest = accepted[len(accepted)-1]
-			}
-		}
-	}
-	if newest == "" {
+	if namesakes = slices.DeleteFunc(namesakes, func(s *Stored) bool { return id != "" && s.ID != id }); len(namesakes) == 0 {
 		return nil, ErrNoPlan
 	}
-	stored := &Stored{record: newest, earlier: slices.DeleteFunc(accepted, func(record string) bool { return record == newest })}
-	if stored.Origin, err = ledger.Decode[Origin](view, originRecord(newest)); err != nil {
-		return nil, err
-	}
-	stored.Name = name
-	if stored.Plan, stored.Text, err = readRevision(view, newest); err != nil {
-		return nil, err
-	}
-	_, err = os.Stat(e.approval(stored))
-	stored.Approved = err == nil
-	return stored, nil
+	return e.meant(namesakes), nil
+}
+
+// isPlanName keeps a name from another clone from meaning anything in a ref, a path or a command.
+func isPlanName(name string) bool {
+	return name != "" && name[0] != '-' && !strings.ContainsFunc(name, func(r rune) bool {
+		return r != '-' && !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+	})
 }
 
 func originRecord(revision string) string {
@@ -120,29 +107,32 @@ func readRevision(view *ledger.View, record string) (*plan.Plan, string, error) 
 	return parsed, text, nil
 }
 
-// approval is the local file that says that this text was accepted here.
-func (e *Engine) approval(s *Stored) string {
-	return filepath.Join(e.LocalDir("approved"), ledger.Digest(s.Name, strings.TrimSpace(s.Text)))
-}
-
 // revisionRecords are the records of a new revision.
 func revisionRecords(s *Stored) []ledger.Record {
+	origin := revisionOrigin{s.Origin, stampOf(s.record)}
 	s.record = planRecord(s.Name, revisionRecord)
 	return []ledger.Record{
 		ledger.Text(s.record, s.Text),
-		ledger.JSON(originRecord(s.record), s.Origin),
+		ledger.JSON(originRecord(s.record), origin),
 		ledger.JSON(ledger.Dated(plansJournal, ledger.Stamp()+".json"), s.Origin),
 	}
 }
 
 // accept approves the plan here and on the ledger, in one commit with any records before it.
 func (e *Engine) accept(ctx context.Context, s *Stored, records ...ledger.Record) error {
-	records = append(records, ledger.JSON(planRecord(s.Name, acceptedRecord), s.Origin))
-	if err := e.Ledger.Append(ctx, "Accept plan "+s.Name, records...); err != nil {
+	if err := e.Ledger.Append(ctx, "Accept plan "+s.Name, append(records, verdictRecord(s, acceptedRecord))...); err != nil {
 		return err
 	}
 	s.Approved = true
-	return errors.Join(os.MkdirAll(e.LocalDir("approved"), 0o777), os.WriteFile(e.approval(s), nil, 0o666))
+	return errors.Join(e.note(approvedNote, s.wording(), "yes"), e.note(chosenNote, s.Name, s.ID), e.note(rejectedNote, s.record, ""))
+}
+
+// reject turns a revision down. One that another clone has accepted still counts there.
+func (e *Engine) reject(ctx context.Context, s *Stored) error {
+	if err := e.Ledger.Append(ctx, "Reject plan "+s.Name, verdictRecord(s, rejectedRecord)); err != nil {
+		return err
+	}
+	return e.note(rejectedNote, s.record, "yes")
 }
 
 // recentPlans bounds the search for a plan that was not named.
@@ -237,7 +227,7 @@ func (e *Engine) freeName(text string) (string, error) {
 
 // newOrigin describes a plan that is made now.
 func (e *Engine) newOrigin(ctx context.Context, name string) (origin Origin, err error) {
-	origin.Name = name
+	origin.Name, origin.ID = name, ShortRunID(ledger.Stamp())
 	if origin.Branch, err = e.Repo.CurrentBranch(ctx); err != nil {
 		return origin, err
 	}

@@ -27,6 +27,8 @@ type opinion struct {
 	Definition string `json:"definition"`
 	// Agent is empty if the opinion was carried over with no call.
 	Agent string `json:"agent,omitempty"`
+	// Again says that it was given in the knowledge of an earlier one, and not apart in another clone.
+	Again bool `json:"again,omitempty"`
 	// Part is set on the answer to one prompt of several, and is a digest of that prompt's diff.
 	Part     string    `json:"part,omitempty"`
 	Findings []Finding `json:"findings"`
@@ -35,6 +37,8 @@ type opinion struct {
 // judgement is what a verifier or a fixer made of some findings.
 type judgement struct {
 	Resolutions []resolution `json:"resolutions"`
+	// Overrules lists the ids that it closes although it knew them to be confirmed.
+	Overrules []string `json:"overrules,omitempty"`
 	// FixerRan says that the fixer has had its turn at the findings that are left.
 	FixerRan bool `json:"fixerRan,omitempty"`
 }
@@ -71,16 +75,36 @@ func recall(view *ledger.View, c content) (*memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(names, blobs) {
-		return readMemory(view, parent+"/"+blobs)
+	if at := slices.Index(names, blobs); at > 0 {
+		names[0], names[at] = names[at], names[0]
 	}
+	var found *memory
 	for _, name := range names {
 		m, err := readMemory(view, parent+"/"+name)
-		if err != nil || len(differenceFrom(m.content, c).changed) == 0 {
-			return m, err
+		switch {
+		case err != nil:
+			return nil, err
+		case name != blobs && len(differenceFrom(m.content, c).changed) > 0:
+		case found == nil:
+			found = m
+		default:
+			found.takeOpenFindings(m)
 		}
 	}
-	return newMemory(parent+"/"+blobs, c), nil
+	return cmp.Or(found, newMemory(parent+"/"+blobs, c)), nil
+}
+
+// takeOpenFindings adds what another clone found in the same change on another base.
+func (m *memory) takeOpenFindings(other *memory) {
+	for name, theirs := range other.opinions {
+		ours, heard := m.opinions[name]
+		open := where(theirs.Findings, func(f Finding) bool { return f.Status == Open })
+		if resolve(open, m.resolutions); !heard {
+			ours = opinion{Reviewer: name, Definition: theirs.Definition, Findings: []Finding{}}
+		}
+		ours.Findings = withOlder(ours.Findings, open)
+		m.opinions[name] = ours
+	}
 }
 
 func readMemory(view *ledger.View, dir string) (*memory, error) {
@@ -90,7 +114,9 @@ func readMemory(view *ledger.View, dir string) (*memory, error) {
 		switch record := dir + "/" + name; {
 		case err != nil:
 		case strings.HasSuffix(name, contentRecord) && !m.recorded:
-			m.content, err = ledger.Decode[content](view, record)
+			if m.content, err = ledger.Decode[content](view, record); err == nil {
+				err = m.validate(record)
+			}
 			m.recorded = true
 		case strings.HasSuffix(name, opinionRecord):
 			var o opinion
@@ -105,6 +131,18 @@ func readMemory(view *ledger.View, dir string) (*memory, error) {
 		}
 	}
 	return m, err
+}
+
+// validate keeps a record from handing git anything but object ids.
+func (c content) validate(record string) error {
+	ids := []string{c.Base, c.Head}
+	for _, f := range c.Files {
+		ids = append(ids, f.Old.Blob, f.New.Blob)
+	}
+	if at := slices.IndexFunc(ids, func(id string) bool { return id != "" && !gitx.IsObjectID(id) }); at >= 0 {
+		return ledger.Damaged(record, fmt.Errorf("%q is not an object id", ids[at]))
+	}
+	return nil
 }
 
 // validate keeps a record that lost its findings from reading as a clean review.
@@ -122,7 +160,13 @@ func (m *memory) addOpinion(o opinion) {
 		m.parts[o.Definition+o.Part] = o
 		return
 	}
-	o.Findings = slices.Clone(o.Findings)
+	// Another clone may have reviewed the same content unaware, so no opinion closes or drops a finding.
+	known := m.opinions[o.Reviewer].Findings
+	o.Findings = withOlder(overlay(o.Findings, where(known, func(f Finding) bool {
+		return f.Status == Open && !slices.ContainsFunc(o.Findings, func(again Finding) bool {
+			return o.Again && again.ID == f.ID && again.Blocks(f.Severity)
+		})
+	})), known)
 	m.opinions[o.Reviewer] = o
 	m.fixerRan = false
 }
@@ -131,7 +175,10 @@ func (m *memory) addJudgement(j judgement) {
 	m.fixerRan = m.fixerRan || j.FixerRan
 	byID := map[string]resolution{}
 	for _, r := range j.Resolutions {
-		byID[r.ID] = r
+		// Where two clones judged apart, the one that confirmed the finding wins.
+		if r.Status == Open || m.resolutions[r.ID].Status != Open || slices.Contains(j.Overrules, r.ID) {
+			byID[r.ID] = r
+		}
 	}
 	maps.Copy(m.resolutions, byID)
 	for _, o := range m.opinions {

@@ -129,12 +129,15 @@ func (s *session) begin(ctx context.Context) error {
 // lander gates fixes as the branch's other commits were gated, so also by its plan's checks.
 func (r *round) lander(ctx context.Context) (lander *ralph.Lander, err error) {
 	if r.request.Lander == nil {
+		request := ralph.LanderRequest{Branch: r.request.Branch, Lenient: r.request.Lenient}
+		if stored := r.plan(); stored != nil {
+			if err := stored.NeedApproval(); err != nil {
+				return nil, err
+			}
+			request.Checks = stored.Checks
+		}
 		if err := r.begin(ctx); err != nil {
 			return nil, err
-		}
-		request := ralph.LanderRequest{Branch: r.request.Branch, Lenient: r.request.Lenient}
-		if stored := r.plan(); stored != nil && stored.Approved {
-			request.Checks = stored.Checks
 		}
 		r.request.Lander, err = r.engine.NewLander(ctx, request)
 	}

@@ -148,6 +148,7 @@ func (r *round) remember(ctx context.Context, message string, opinions ...opinio
 	defer r.mu.Unlock()
 	var records []ledger.Record
 	for _, o := range opinions {
+		_, o.Again = r.memory.opinions[o.Reviewer]
 		records = append(records, ledger.JSON(r.memory.record(opinionRecord), o))
 		r.memory.addOpinion(o)
 	}

@@ -110,6 +110,11 @@ func (r *round) judge(ctx context.Context, findings []Finding, resolutions map[s
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	for _, judged := range j.Resolutions {
+		if judged.Status != Open && r.memory.resolutions[judged.ID].Status == Open {
+			j.Overrules = append(j.Overrules, judged.ID)
+		}
+	}
 	r.memory.addJudgement(j)
 	return r.memory.write(ctx, r.engine.Ledger, r.at, "Judge findings in the review", ledger.JSON(r.memory.record(judgementRecord), j))
 }

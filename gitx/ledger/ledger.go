@@ -6,13 +6,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	mathrand "math/rand/v2"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -73,7 +72,7 @@ func (l *Ledger) Append(ctx context.Context, message string, records ...Record) 
 		if err != nil {
 			return err
 		}
-		request := gitx.AppendRequest{Ref: Ref, Parent: view.tip, Author: l.author(), Message: message + "\n", Files: records}
+		request := gitx.AppendRequest{Ref: Ref, Parent: view.tip, Author: l.author(), Message: stamped(message), Files: records}
 		if view.tip == "" {
 			request.Files = append(slices.Clone(records), Text(formatFile, fmt.Sprint(formatVersion)))
 		}
@@ -83,10 +82,15 @@ func (l *Ledger) Append(ctx context.Context, message string, records ...Record) 
 			}
 			return nil
 		}
-		time.Sleep(mathrand.N(time.Duration(attempt+1) * 10 * time.Millisecond))
+		pause(attempt)
 	}
-	return errors.New("other processes kept the ledger busy; try again")
+	return errBusy
 }
+
+var errBusy = errors.New("other processes kept the ledger busy; try again")
+
+// pause keeps writers that collided from doing so again.
+func pause(attempt int) { time.Sleep(rand.N(time.Duration(attempt+1) * 10 * time.Millisecond)) }
 
 // author needs no identity, since a review in CI has none.
 func (l *Ledger) author() gitx.Identity {
@@ -101,25 +105,6 @@ func validPath(path string) bool {
 	return !strings.ContainsAny(path, "\n\x00\"\\") && !slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool {
 		return part == "" || part[0] == '.'
 	})
-}
-
-var clock struct {
-	sync.Mutex
-	last time.Time
-}
-
-// Stamp returns a unique name that sorts by time, such as 20270103-041502.118-9f3a1c.
-func Stamp() string {
-	clock.Lock()
-	defer clock.Unlock()
-	now := time.Now().UTC().Truncate(time.Millisecond)
-	if !now.After(clock.last) {
-		now = clock.last.Add(time.Millisecond)
-	}
-	clock.last = now
-	var random [3]byte
-	_, _ = rand.Read(random[:])
-	return now.Format("20060102-150405.000") + "-" + hex.EncodeToString(random[:])
 }
 
 // Dated returns the path of a record in a journal: a directory with a folder

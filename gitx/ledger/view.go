@@ -11,34 +11,39 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/kballard/go-shellquote"
 
 	"git-dex/gitx"
 )
 
 // View is the ledger at one moment. It is for one goroutine.
 type View struct {
-	tip     string
-	objects objects
-	trees   map[string]*object.Tree
+	ref, tip string
+	objects  objects
+	trees    map[string]*object.Tree
 }
 
 // View reads the ledger as it is now. It refuses one of a newer format.
 func (l *Ledger) View() (*View, error) { return l.viewAt(Ref) }
 
 func (l *Ledger) viewAt(ref string) (*View, error) {
-	view := &View{objects: objects{repo: l.repo}, trees: map[string]*object.Tree{".": {}}}
-	commit, err := l.repo.ReadCommit(ref)
+	view := &View{ref: ref, objects: objects{repo: l.repo}, trees: map[string]*object.Tree{".": {}}}
+	tip, err := l.repo.Stat(ref)
 	if errors.Is(err, gitx.ErrNotFound) {
-		if _, err := l.repo.Stat(ref); err == nil {
-			return nil, Damaged(formatFile, errors.New("the ref is not a commit"))
-		}
 		return view, nil
 	} else if err != nil {
 		return nil, err
 	}
+	if tip.Type != "commit" {
+		return nil, view.damaged(formatFile, errors.New("the ref is not a commit"))
+	}
+	commit, err := l.repo.ReadCommit(tip.ID)
+	if err != nil {
+		return nil, err
+	}
 	view.tip = commit.ID
 	if view.trees["."], err = object.GetTree(view.objects, plumbing.NewHash(commit.Tree)); err != nil {
-		return nil, Damaged(".", err)
+		return nil, view.damaged(".", err)
 	}
 	text, err := view.Text(formatFile)
 	if err != nil {
@@ -46,24 +51,30 @@ func (l *Ledger) viewAt(ref string) (*View, error) {
 	}
 	version, err := strconv.Atoi(strings.TrimSpace(text))
 	if err != nil {
-		return nil, Damaged(formatFile, err)
+		return nil, view.damaged(formatFile, err)
 	}
 	if version > formatVersion {
 		return nil, gitx.Usagef("the ledger (%s) has format %d, and this git-dex reads format %d; upgrade git-dex", ref, version, formatVersion)
 	}
+	catchUp(commit.Message)
 	return view, nil
 }
 
 // Damaged is the error for a record that cannot be read.
-func Damaged(path string, cause error) error {
-	return gitx.Usagef("the ledger's record %s is damaged (%w), and was left as it is; `git log -p dex/ledger -- %s` shows how it came to be",
-		path, cause, path)
+func Damaged(path string, cause error) error { return (&View{ref: Ref}).damaged(path, cause) }
+
+func (v *View) damaged(path string, cause error) error {
+	return gitx.Usagef("the ledger's record %s is damaged (%w), and was left as it is; `%s` shows how it came to be",
+		path, cause, shellquote.Join("git", "log", "-p", strings.TrimPrefix(v.ref, "refs/"), "--", path))
 }
 
 // tree returns an empty tree for a directory that does not exist.
 func (v *View) tree(dir string) (*object.Tree, error) {
 	if tree, ok := v.trees[dir]; ok {
 		return tree, nil
+	}
+	if path.IsAbs(dir) { // One record can name another.
+		return nil, v.damaged(dir, errors.New("no record has such a path"))
 	}
 	parent, err := v.tree(path.Dir(dir))
 	if err != nil {
@@ -72,7 +83,7 @@ func (v *View) tree(dir string) (*object.Tree, error) {
 	tree := &object.Tree{}
 	if entry, err := parent.FindEntry(path.Base(dir)); err == nil {
 		if tree, err = object.GetTree(v.objects, entry.Hash); err != nil {
-			return nil, Damaged(dir, err)
+			return nil, v.damaged(dir, err)
 		}
 	}
 	v.trees[dir] = tree
@@ -100,11 +111,11 @@ func (v *View) Text(record string) (string, error) {
 	}
 	file, err := tree.File(path.Base(record))
 	if err != nil {
-		return "", Damaged(record, err)
+		return "", v.damaged(record, err)
 	}
 	text, err := file.Contents()
 	if err != nil {
-		return "", Damaged(record, err)
+		return "", v.damaged(record, err)
 	}
 	return text, nil
 }
