@@ -127,10 +127,14 @@ func (s *session) begin(ctx context.Context) error {
 }
 
 // lander gates fixes as the branch's other commits were gated, so also by its plan's checks.
-func (r *round) lander(ctx context.Context) (lander *ralph.Lander, err error) {
+func (r *round) lander(ctx context.Context) (*ralph.Lander, error) {
 	if r.request.Lander == nil {
 		request := ralph.LanderRequest{Branch: r.request.Branch, Lenient: r.request.Lenient}
-		if stored := r.plan(); stored != nil {
+		stored, err := r.plan()
+		if err != nil {
+			return nil, err
+		}
+		if stored != nil {
 			if err := stored.NeedApproval(); err != nil {
 				return nil, err
 			}
@@ -139,9 +143,11 @@ func (r *round) lander(ctx context.Context) (lander *ralph.Lander, err error) {
 		if err := r.begin(ctx); err != nil {
 			return nil, err
 		}
-		r.request.Lander, err = r.engine.NewLander(ctx, request)
+		if r.request.Lander, err = r.engine.NewLander(ctx, request); err != nil {
+			return nil, err
+		}
 	}
-	return r.request.Lander, err
+	return r.request.Lander, nil
 }
 
 // Unfinished is the report of a review that has got nowhere yet.

@@ -282,20 +282,20 @@ func messages(commits []gitx.Commit) string {
 }
 
 // plan is the one that the newest of the commits was built from, or nil if the ledger lacks it.
-func (r *round) plan() *ralph.Stored {
+func (r *round) plan() (*ralph.Stored, error) {
 	for _, commit := range slices.Backward(r.subject.commits) {
 		if names := ralph.Trailers(commit.Message, ralph.PlanTrailer); len(names) > 0 {
-			if stored, err := r.engine.LoadPlan(names[0]); err == nil {
-				return stored
+			if stored, err := r.engine.LoadPlan(names[0]); !errors.Is(err, ralph.ErrNoPlan) {
+				return stored, err
 			}
 			break
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func (r *round) planText() string {
-	if stored := r.plan(); stored != nil {
+	if stored, _ := r.plan(); stored != nil { // Reviewers can do without it.
 		return prompt.Clip(stored.Text, 32<<10)
 	}
 	return ""
