@@ -54,7 +54,8 @@ func (a *attempt) baseOnceHad(ctx context.Context, commit gitx.Commit, conflict 
 	if len(conflict.Conflicts) == 0 {
 		return false, nil
 	}
-	echoes, err := a.repo.PathHistory(ctx, a.fork, a.base.id, conflict.Conflicts[0])
+	echoes, err := a.repo.Touching(ctx, a.fork, a.base.id, conflict.Conflicts[0])
+	slices.Reverse(echoes)
 	for _, echo := range echoes[:min(len(echoes), maxEchoes)] {
 		merged, err := a.repo.Replay(ctx, commit, echo)
 		if err != nil {

@@ -66,12 +66,6 @@ func (r *Repo) EverHad(ctx context.Context, branch, commit string) (bool, error)
 	return missing == "", err
 }
 
-// PathHistory lists, oldest first, the commits after from and up to to that changed a path.
-func (r *Repo) PathHistory(ctx context.Context, from, to, path string) ([]string, error) {
-	out, err := r.git(ctx, "--literal-pathspecs", "rev-list", "--reverse", "--topo-order", "--no-merges", "--end-of-options", to, "^"+from, "--", path)
-	return strings.Fields(out), err
-}
-
 // IsSigned reports whether a commit carries a signature, good or not.
 func (r *Repo) IsSigned(commit string) bool {
 	object, _ := r.Read(commit, 1<<20)
