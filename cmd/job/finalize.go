@@ -49,9 +49,8 @@ func (s *Summary) afterFinalize(e *ralph.Engine) string {
 	if report == nil || report.DryRun {
 		return ""
 	}
-	if report.Review != nil && s.Result == event.NeedsFixes && report.Attempt != "" {
-		return shellquote.Join("git", "switch", report.Branch) + " && " + shellquote.Join("git", "reset", "--keep", report.Attempt) +
-			" && " + shellquote.Join("git", "dex", "review", "--fix", "--base-ref", report.BaseName)
+	if report.Review != nil && len(report.Review.Blocking()) > 0 {
+		return "git dex findings dismiss " + report.Review.Blocking()[0].ID + " -m REASON"
 	}
 	if _, hasRemote := e.Repo.PushTarget(report.Branch); !hasRemote || s.Result != event.Complete || report.Pushed != "" || len(report.After) == 0 {
 		return ""
