@@ -53,6 +53,9 @@ input; 3 incomplete; 130 interrupted.`,
 				return err
 			}
 			if len(args) == 0 && flags.file == "" {
+				if flags.run.finalize {
+					return a.inRepository(a.onlyFinalize(flags))(command, args)
+				}
 				return a.withoutRequest(command)
 			}
 			return a.inRepository(func(ctx context.Context, e *ralph.Engine, args []string) error {
@@ -74,7 +77,7 @@ input; 3 incomplete; 130 interrupted.`,
 	root.SetCompletionCommandGroupID(setupGroup)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.planCommand(), a.runCommand(), a.reviewCommand(), a.doneCommand(), a.syncCommand(),
+		a.planCommand(), a.runCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.syncCommand(),
 		a.statusCommand(), a.showCommand(), a.runsCommand(), a.findingsCommand(),
 		a.initCommand(), a.hooksCommand(), a.doctorCommand(), a.cleanCommand(), a.manCommand(),
 	)

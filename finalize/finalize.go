@@ -202,7 +202,7 @@ func (a *attempt) review(ctx context.Context) error {
 		return errors.New("what the agent wrote has not been reviewed, so it does not count yet")
 	} else if report.Result != event.Complete {
 		return &ralph.Rejection{Reason: "the rebased branch has blocking findings. Dismiss them and finalize again, or take the attempt as it is\n" +
-"with `git reset --keep " + gitx.ShortID(a.reached) + "` on " + a.Branch + ", and mend it with `git dex review --fix`"}
+			"with `git reset --keep " + gitx.ShortID(a.reached) + "` on " + a.Branch + ", and mend it with `git dex review --fix`"}
 	}
 	return nil
 }
