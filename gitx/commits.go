@@ -38,8 +38,7 @@ type LogRequest struct {
 
 // Log lists commits, parents first.
 func (r *Repo) Log(ctx context.Context, request LogRequest) ([]Commit, error) {
-	args := []string{"rev-list", "--reverse", "--topo-order", "--ignore-missing", "--no-commit-header", "--encoding=UTF-8", "--date=raw",
-		"--format=%H%x00%T%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00"}
+	args := []string{"--reverse", "--topo-order", "--ignore-missing"}
 	if request.Containing != "" {
 		args = append(args, "--fixed-strings", "--grep="+request.Containing)
 	}
@@ -52,6 +51,12 @@ func (r *Repo) Log(ctx context.Context, request LogRequest) ([]Commit, error) {
 			args = append(args, "^"+not)
 		}
 	}
+	return r.listCommits(ctx, args)
+}
+
+func (r *Repo) listCommits(ctx context.Context, selection []string) ([]Commit, error) {
+	args := append([]string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--date=raw",
+		"--format=%H%x00%T%x00%P%x00%an%x00%ae%x00%ad%x00%B%x00"}, selection...)
 	out, err := r.exec(ctx, invocation{args: append(args, "--")})
 	if err != nil {
 		return nil, err
