@@ -77,8 +77,8 @@ input; 3 incomplete; 130 interrupted.`,
 	root.SetCompletionCommandGroupID(setupGroup)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.planCommand(), a.runCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.syncCommand(),
-		a.statusCommand(), a.showCommand(), a.runsCommand(), a.findingsCommand(),
+		a.planCommand(), a.runCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.undoCommand(), a.syncCommand(),
+		a.statusCommand(), a.showCommand(), a.runsCommand(), a.logCommand(), a.findingsCommand(),
 		a.initCommand(), a.hooksCommand(), a.doctorCommand(), a.cleanCommand(), a.manCommand(),
 	)
 	for _, command := range root.Commands() {
