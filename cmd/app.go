@@ -105,6 +105,9 @@ func (a *app) engineOptions(command *cobra.Command) ralph.Options {
 	options := ralph.Options{Dir: ".", Command: command.Name(), Flags: settingsFrom(command), Sink: a.console.Show}
 	if !command.HasParent() {
 		options.Command = "run"
+		if flags := command.Flags(); flags.NArg() == 0 && !flags.Changed("plan") && flags.Changed("finalize") {
+			options.Command = "finalize"
+		}
 	}
 	options.DryRun, _ = command.Flags().GetBool("dry-run")
 	return options

@@ -70,8 +70,9 @@ type attempt struct {
 	lander *ralph.Lander
 	base   base
 	// fork is where the branch leaves the base.
-	fork     string
-	original []gitx.Commit
+	fork       string
+	original   []gitx.Commit
+	planChecks []string
 	// presentable holds the commits that may go on the branch as they are: its own, and those made for it.
 	presentable map[string]bool
 	// reached is the newest commit of the new history.
@@ -162,10 +163,13 @@ func (a *attempt) open(ctx context.Context) (err error) {
 }
 
 func (a *attempt) finalize(ctx context.Context) (err error) {
+	if a.planChecks, err = a.readPlanChecks(); err != nil {
+		return err
+	}
 	if err := a.engine.Begin(ctx, "", a.Branch); err != nil {
 		return err
 	}
-	if a.lander, err = a.engine.NewLander(ctx, ralph.LanderRequest{Branch: a.Branch, Checks: a.planChecks(), SkipStart: true}); err != nil {
+	if a.lander, err = a.engine.NewLander(ctx, ralph.LanderRequest{Branch: a.Branch, Checks: a.planChecks, SkipStart: true}); err != nil {
 		return err
 	}
 	commits, err := a.rewrite(ctx)
@@ -200,6 +204,9 @@ func (a *attempt) review(ctx context.Context) error {
 	}
 	if a.report.Review = &report; len(report.Problems) > 0 {
 		return errors.New("what the agent wrote has not been reviewed, so it does not count yet")
+	} else if report.Empty {
+		// Undoing the work would pass any check. The next try starts afresh.
+		return errors.Join(&ralph.Rejection{Reason: "the agent undid the whole branch, which is for a person to decide"}, a.forget(ctx))
 	} else if report.Result != event.Complete {
 		return &ralph.Rejection{Reason: "the rebased branch has blocking findings. Dismiss them and finalize again, or take the attempt as it is\n" +
 			"with `git reset --keep " + gitx.ShortID(a.reached) + "` on " + a.Branch + ", and mend it with `git dex review --fix`"}
@@ -216,6 +223,8 @@ func (a *attempt) move(ctx context.Context) error {
 		err := a.repo.MoveBranch(ctx, a.Branch, old, a.reached)
 		if errors.Is(err, gitx.ErrMoved) {
 			return fmt.Errorf("%s was changed meanwhile; run `git dex finalize` again", a.Branch)
+		} else if _, obstructed := errors.AsType[*gitx.ObstructedError](err); obstructed {
+			return fmt.Errorf("%w; commit that work or put it aside (`git stash --all`), and finalize again", err)
 		} else if err != nil {
 			return err
 		}

@@ -13,8 +13,8 @@ import (
 	"git-dex/ralph/event"
 )
 
-// planChecks lists the checks of the approved plans that built the branch.
-func (a *attempt) planChecks() (checks []string) {
+// readPlanChecks lists the checks of the plans that built the branch, as far as the ledger has them.
+func (a *attempt) readPlanChecks() (checks []string, err error) {
 	seen := map[string]bool{}
 	for _, commit := range a.original {
 		for _, name := range ralph.Trailers(commit.Message, ralph.PlanTrailer) {
@@ -22,12 +22,19 @@ func (a *attempt) planChecks() (checks []string) {
 				continue
 			}
 			seen[name] = true
-			if stored, err := a.engine.LoadPlan(name); err == nil && stored.Approved {
-				checks = append(checks, stored.Checks...)
+			stored, err := a.engine.LoadPlan(name)
+			if errors.Is(err, ralph.ErrNoPlan) || err == nil && len(stored.Checks) == 0 {
+				continue
+			} else if err != nil {
+				return nil, err
 			}
+			if err := stored.NeedApproval(); err != nil {
+				return nil, err
+			}
+			checks = append(checks, stored.Checks...)
 		}
 	}
-	return checks
+	return checks, nil
 }
 
 // recheck returns the commits with whatever repairs they needed to pass.
@@ -58,7 +65,7 @@ func (a *attempt) recheck(ctx context.Context, commits []gitx.Commit) ([]gitx.Co
 // is not put down to someone else, unless every commit must pass or there is to be only one.
 func (a *attempt) passLast(ctx context.Context, commits []gitx.Commit) ([]gitx.Commit, error) {
 	last := commits[len(commits)-1]
-	commands, err := a.engine.SharedChecks(last.ID, a.planChecks())
+	commands, err := a.engine.SharedChecks(last.ID, a.planChecks)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +87,11 @@ func (a *attempt) passLast(ctx context.Context, commits []gitx.Commit) ([]gitx.C
 		commits, job.Given = commits[:len(commits)-1], last.Tree
 	} else {
 		job.Shelf = a.shelf("repair-" + a.report.Old)
-		if work, err = a.repo.MakeCommit(ctx, gitx.CommitRequest{Tree: last.Tree, Parents: []string{last.ID}, Message: job.Title}); err != nil {
+		message := job.Title
+		if mender, err := a.engine.Agents.Choose(agent.Repair, ""); err == nil {
+			message = ralph.WithTrailers(message, ralph.Trailer{Name: ralph.AgentTrailer, Value: mender.String()})
+		}
+		if work, err = a.repo.MakeCommit(ctx, gitx.CommitRequest{Tree: last.Tree, Parents: []string{last.ID}, Message: message}); err != nil {
 			return nil, err
 		}
 	}
