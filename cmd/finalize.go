@@ -7,9 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"git-dex/cmd/job"
+	"git-dex/cmd/ui"
 	"git-dex/finalize"
 	"git-dex/gitx"
 	"git-dex/ralph"
+	"git-dex/ralph/event"
 )
 
 // finalizeFlags are those of finalize, and of a run that ends with it.
@@ -48,9 +50,23 @@ func (a *app) onlyFinalize(flags rootFlags) handler {
 	}
 }
 
+// describe reports a finalize so that stdout holds the pull request's description, or nothing.
+func (a *app) describe(ctx context.Context, e *ralph.Engine, summary job.Summary) error {
+	described := ui.Described{Summary: summary}
+	if a.result = summary.Result; summary.Result == event.Complete {
+		description, err := job.Describe(ctx, e, *summary.Finalized)
+		if err != nil {
+			return err
+		}
+		described.Description = ui.PullRequest(description)
+	}
+	ui.Print(a.console, described, ui.Description)
+	return nil
+}
+
 func (a *app) finalizeCommand() *cobra.Command {
 	var flags finalizeFlags
-	var dryRun, allowFailing bool
+	var dryRun, allowFailing, describe bool
 	var reviewers []string
 	command := &cobra.Command{
 		Use: "finalize [BRANCH]", GroupID: workGroup, Args: cobra.MaximumNArgs(1), SuggestFor: []string{"finalise"},
@@ -65,11 +81,16 @@ The branch and the checkout move only when all of that has worked; git dex undo 
 			request := flags.request()
 			request.Branch, request.DryRun = optional(args), dryRun
 			request.Reviewers, request.Lenient = reviewerNames(reviewers), a.leniency(allowFailing, true)
-			return a.report(job.Finalize(ctx, e, request))
+			summary, err := job.Finalize(ctx, e, request)
+			if err != nil || !describe {
+				return a.report(summary, err)
+			}
+			return a.describe(ctx, e, summary)
 		}),
 	}
 	flags.addTo(command)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show the commits before and after, and move nothing")
+	command.Flags().BoolVar(&describe, "describe", false, "print a pull request description, and all else to stderr")
 	addReviewFlags(command, &reviewers)
 	addLandingFlags(command, &allowFailing)
 	addAgentFlags(command)

@@ -1,9 +1,11 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"git-dex/finalize"
 	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
@@ -30,8 +32,12 @@ type DescribedPlan struct {
 	ralph.PlanStatus
 }
 
-// Describe gathers the description of a branch. It runs no check and calls no agent.
-func Describe(ctx context.Context, e *ralph.Engine, at review.Range) (d Description, err error) {
+// Describe gathers the description of a branch as finalize left it. It runs no check and calls no agent.
+func Describe(ctx context.Context, e *ralph.Engine, report finalize.Report) (d Description, err error) {
+	at := review.Range{Branch: report.Branch, Head: cmp.Or(report.New, report.Old)}
+	if err := at.StartAt(ctx, e, report.Base); err != nil {
+		return d, err
+	}
 	commits, err := e.Repo.Log(ctx, gitx.LogRequest{Tip: at.Head, Not: []string{at.Base}})
 	if err != nil || len(commits) == 0 {
 		return d, err
@@ -68,14 +74,28 @@ func Describe(ctx context.Context, e *ralph.Engine, at review.Range) (d Descript
 	if err != nil {
 		return d, err
 	}
-	tip, err := historian.Trace(commits[len(commits)-1], gating...)
+	last := commits[len(commits)-1]
+	tip, err := historian.Trace(last, gating...)
 	if err != nil {
 		return d, err
 	}
-	d.Checks = tip.Checks
-	d.Unchecked = slices.DeleteFunc(gating, func(command string) bool {
+	hasResult := func(command string) bool {
 		return slices.ContainsFunc(d.Checks, func(c event.Check) bool { return c.Command == command })
-	})
+	}
+	// Only finalize's own results tell of a failure that was tolerated.
+	var results []event.Check
+	for _, result := range report.Checks {
+		results = append(results, result.Check)
+	}
+	for _, command := range report.Tolerated {
+		results = append(results, event.Check{Command: command, Tree: last.Tree})
+	}
+	for _, result := range append(results, tip.Checks...) {
+		if result.Tree == last.Tree && !hasResult(result.Command) {
+			d.Checks = append(d.Checks, result)
+		}
+	}
+	d.Unchecked = slices.DeleteFunc(gating, hasResult)
 	return d, d.addReview(ctx, e, at)
 }
 

@@ -14,6 +14,18 @@ import (
 // maxListed bounds each list, since forges limit the size of a description.
 const maxListed = 50
 
+// Described is the summary of a finalize, with the description if it succeeded.
+type Described struct {
+	job.Summary
+	Description string `json:"description,omitempty"`
+}
+
+// Description writes the description as the only result.
+func Description(p *Page, d Described) {
+	Summary(p.notes, d.Summary)
+	p.Block("", Plain, d.Description)
+}
+
 // PullRequest writes a description as Markdown.
 func PullRequest(d job.Description) string {
 	var blocks []string
