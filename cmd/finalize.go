@@ -69,7 +69,7 @@ func (a *app) finalizeCommand() *cobra.Command {
 	var dryRun, allowFailing, describe bool
 	var reviewers []string
 	command := &cobra.Command{
-		Use: "finalize [BRANCH]", GroupID: workGroup, Args: cobra.MaximumNArgs(1), SuggestFor: []string{"finalise"},
+		Use: "finalize [BRANCH]", GroupID: workGroup, Args: cobra.MaximumNArgs(1),
 		Short: "Squash, rebase and recheck a branch for merging",
 		Long: `Fetches the base, folds fixups and review fixes into their commits, rebases, and runs the checks.
 An agent is called only for a conflict or a failing check, and what it writes is reviewed.
