@@ -27,6 +27,7 @@ var families = []family{
 	{"schedule", schedule},
 	{"memory", memory},
 	{"push", push},
+	{"finalize", finalize},
 }
 
 func main() {
