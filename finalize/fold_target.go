@@ -1,14 +1,9 @@
 package finalize
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 
-	"github.com/bluekeyes/go-gitdiff/gitdiff"
-
-	"git-dex/gitx"
 	"git-dex/ralph"
 )
 
@@ -18,9 +13,6 @@ const (
 	squashPrefix = "squash! "
 	amendPrefix  = "amend! "
 )
-
-// maxFixDiff bounds the diff of a review fix that is traced to its commit.
-const maxFixDiff = 16 << 20
 
 // targets holds, for each commit of a chain, the index of the earlier one that it folds into.
 type targets []int
@@ -86,81 +78,4 @@ func isBareWIP(message string) bool {
 
 func isReviewFix(message string) bool {
 	return len(ralph.Trailers(message, ralph.FixTrailer)) > 0 && len(ralph.Trailers(message, foldedTrailer)) == 0 && !recordsProgress(message)
-}
-
-// findTargets adds to the named targets the one commit whose lines each review fix changes.
-func (s squasher) findTargets(ctx context.Context, chain []link) (targets, error) {
-	found, position := namedTargets(chain), map[string]int{}
-	for i, commit := range chain {
-		position[commit.ID] = i
-		if i == 0 || found[i] != noTarget || !isReviewFix(commit.Message) {
-			continue
-		}
-		owners, err := s.owners(ctx, commit.Commit)
-		if err != nil {
-			return nil, err
-		}
-		roots, newest := map[int]bool{}, noTarget
-		for _, id := range owners {
-			roots[found.root(position[id])], newest = true, max(newest, position[id])
-		}
-		if len(roots) == 1 {
-			found[i] = newest
-		}
-	}
-	return found, nil
-}
-
-// owners lists the branch's commits whose work a fix changes. The base's lines and new
-// files, such as a test for the fix, have no owner, and go where the rest of the fix goes.
-func (s squasher) owners(ctx context.Context, fix gitx.Commit) (owners []string, err error) {
-	parent := fix.Parents[0]
-	changes, err := s.repo.ChangesWithRenames(ctx, parent, fix.ID)
-	if err != nil {
-		return nil, err
-	}
-	patches, err := s.repo.Patches(ctx, parent, fix.ID, changes, maxFixDiff)
-	if errors.Is(err, gitx.ErrDiffTooLarge) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	for _, change := range changes {
-		if !change.Old.Exists() {
-			continue
-		}
-		var commits []string
-		if lines := changedLines(patches[change.New.Path].Hunks); len(lines) > 0 && change.Old.HasContent() {
-			commits, err = s.repo.Blame(ctx, s.fork.ID, parent, change.Old.Path, lines)
-		} else { // A binary, a mode, a name or a submodule has no lines.
-			commits, err = s.repo.Touching(ctx, s.fork.ID, parent, change.Old.Path)
-		}
-		if err != nil {
-			return nil, err
-		}
-		owners = append(owners, commits...)
-	}
-	return owners, nil
-}
-
-// changedLines lists the old lines that the hunks remove and, where they only add, the line on each side.
-func changedLines(hunks []*gitdiff.TextFragment) (ranges []gitx.Lines) {
-	for _, hunk := range hunks {
-		next, last := hunk.OldPosition, hunk.OldPosition+hunk.OldLines-1
-		previous := gitdiff.OpContext
-		for _, line := range hunk.Lines {
-			switch {
-			case line.Op == gitdiff.OpDelete && previous == gitdiff.OpDelete:
-				ranges[len(ranges)-1].Last = next
-			case line.Op == gitdiff.OpDelete:
-				ranges = append(ranges, gitx.Lines{First: next, Last: next})
-			case line.Op == gitdiff.OpAdd && previous == gitdiff.OpContext && hunk.OldLines > 0:
-				ranges = append(ranges, gitx.Lines{First: max(next-1, 1), Last: min(next, last)})
-			}
-			if previous = line.Op; line.Old() {
-				next++
-			}
-		}
-	}
-	return ranges
 }

@@ -81,8 +81,26 @@ func diffTree(args ...string) []string {
 
 func (r *Repo) rawDiff(ctx context.Context, renames, from, to string) ([]Change, error) {
 	out, err := r.exec(ctx, invocation{args: diffTree("-z", "--raw", renames, from, to)})
-	var changes []Change
-	for fields := splitTerminated(out, "\x00"); len(fields) >= 2; fields = fields[2:] {
+	changes, _ := parseRawDiff(splitTerminated(out, "\x00"))
+	return changes, err
+}
+
+// ChangesOf lists what each commit changed, as ChangesWithRenames does, with one process.
+func (r *Repo) ChangesOf(ctx context.Context, commits []string) ([][]Change, error) {
+	out, err := r.exec(ctx, invocation{
+		args:  diffTree("-z", "--raw", "-M", "--always", "--stdin"),
+		stdin: strings.NewReader(strings.Join(commits, "\n") + "\n"),
+	})
+	changes, fields := make([][]Change, len(commits)), splitTerminated(out, "\x00")
+	for i := 0; i < len(commits) && len(fields) > 0; i++ {
+		changes[i], fields = parseRawDiff(fields[1:])
+	}
+	return changes, err
+}
+
+// parseRawDiff reads changes up to the end, or to the id of the next commit.
+func parseRawDiff(fields []string) (changes []Change, rest []string) {
+	for ; len(fields) >= 2 && strings.HasPrefix(fields[0], ":"); fields = fields[2:] {
 		meta := strings.Fields(fields[0][1:])
 		oldPath := fields[1]
 		if meta[4][0] == 'R' {
@@ -90,7 +108,7 @@ func (r *Repo) rawDiff(ctx context.Context, renames, from, to string) ([]Change,
 		}
 		changes = append(changes, Change{Version{oldPath, meta[0], meta[2]}, Version{fields[1], meta[1], meta[3]}})
 	}
-	return changes, err
+	return changes, fields
 }
 
 // Patch is the lines that changed in one file.
