@@ -50,7 +50,7 @@ func (h *history) change() string {
 	case 1:
 		return fmt.Sprintf("[ $(ls *.txt | wc -l) -lt 4 ] || git rm -qf %s", text)
 	case 2:
-		return fmt.Sprintf(`printf 'binary\0%d' >"$(pick '*.bin' %d)"`, h.steps, h.IntN(2))
+		return fmt.Sprintf(`printf 'binary\000%d' >"$(pick '*.bin' %d)"`, h.steps, h.IntN(2))
 	case 3:
 		return "chmod +x " + text
 	case 4:
