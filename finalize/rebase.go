@@ -24,7 +24,7 @@ func (a *attempt) rewrite(ctx context.Context) ([]gitx.Commit, error) {
 	var commits []gitx.Commit
 	if a.fork != a.base.id {
 		// What the base has goes first, or later commits would be folded into it.
-		chain, err := squash(ctx, a.repo, start, tip, SquashNone)
+		chain, err := squash(ctx, a.repo, start, tip, SquashNone, "")
 		if err != nil {
 			return nil, err
 		}
@@ -52,11 +52,25 @@ func (a *attempt) squashOnto(ctx context.Context, done []gitx.Commit, start, tip
 	if start == tip {
 		return done, nil
 	}
-	chain, err := squash(ctx, a.repo, start, tip, a.Squash)
+	chain, err := squash(ctx, a.repo, start, tip, a.Squash, a.planTitle())
 	for i := 0; err == nil && i < len(chain); i++ {
 		done, err = a.pick(ctx, done, chain[i])
 	}
 	return done, err
+}
+
+// planTitle is the title of the plan that built the branch, if that is one plan and the ledger has it.
+func (a *attempt) planTitle() string {
+	var names []string
+	for _, commit := range a.original {
+		names = append(names, ralph.Trailers(commit.Message, ralph.PlanTrailer)...)
+	}
+	if names = slices.Compact(names); len(names) == 1 {
+		if stored, err := a.engine.LoadPlan(names[0]); err == nil {
+			return stored.Title
+		}
+	}
+	return ""
 }
 
 // pick adds one commit to the new history. Only a conflict needs a workspace.

@@ -22,7 +22,8 @@ const (
 // squash returns the branch as a linear chain on forkPoint, proved to end in
 // tip's tree. The chain is empty if nothing is left. Commits that need no change
 // keep their ids, and new ones are unsigned. All messages are in UTF-8.
-func squash(ctx context.Context, repo *gitx.Repo, forkPoint, tip string, mode Squash) ([]gitx.Commit, error) {
+// The title, if there is one, heads the message that SquashAll composes.
+func squash(ctx context.Context, repo *gitx.Repo, forkPoint, tip string, mode Squash, title string) ([]gitx.Commit, error) {
 	fork, err := repo.ReadCommit(forkPoint)
 	if err != nil {
 		return nil, err
@@ -33,8 +34,8 @@ func squash(ctx context.Context, repo *gitx.Repo, forkPoint, tip string, mode Sq
 	}
 	s := squasher{repo, fork}
 	var chain []link
-	if mode == SquashAll {
-		chain, err = s.combine(ctx, commits)
+	if mode == SquashAll && len(commits) > 1 {
+		chain, err = s.extend(ctx, nil, commits[len(commits)-1].Tree, summary(commits, title))
 	} else {
 		chain, err = s.flatten(ctx, commits)
 	}
@@ -103,15 +104,6 @@ func (s squasher) isEmpty(commit gitx.Commit) bool {
 	}
 	before, _ := s.repo.TreeOf(commit.Parents[0])
 	return before == commit.Tree
-}
-
-// combine makes one commit of all.
-func (s squasher) combine(ctx context.Context, commits []gitx.Commit) ([]link, error) {
-	tip := commits[len(commits)-1]
-	if len(commits) == 1 {
-		return s.flatten(ctx, commits)
-	}
-	return s.extend(ctx, nil, tip.Tree, summary(commits))
 }
 
 // prove asks git, not the records kept while squashing, whether the chain ends in the tip's tree.

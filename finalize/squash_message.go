@@ -1,6 +1,7 @@
 package finalize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -109,8 +110,8 @@ func remainderOf(merge gitx.Commit) link {
 	return link{gitx.Commit{Author: merge.Author, Message: message}, []string{merge.ID}}
 }
 
-// summary stands for a whole branch. Its message has the first subject, and lists each commit that is no correction.
-func summary(commits []gitx.Commit) link {
+// summary stands for a whole branch. Its message has the title, or else the first subject, and lists each commit that is no correction.
+func summary(commits []gitx.Commit, title string) link {
 	var chain, merges []link
 	for _, commit := range commits {
 		if len(commit.Parents) > 1 {
@@ -144,7 +145,7 @@ func summary(commits []gitx.Commit) link {
 	}
 	text := texts[0]
 	if len(texts) > 1 {
-		text, _ = paragraphs(text)
+		text, _ = paragraphs(cmp.Or(title, text))
 		for _, item := range texts {
 			text += "\n\n* " + strings.ReplaceAll(strings.ReplaceAll(item, "\n", "\n  "), "\n  \n", "\n\n")
 		}

@@ -35,3 +35,9 @@ func (r *Repo) Blame(ctx context.Context, since, tip, path string, ranges []Line
 	}
 	return commits, nil
 }
+
+// Touching lists the commits after since, up to tip, that changed a file.
+func (r *Repo) Touching(ctx context.Context, since, tip, path string) ([]string, error) {
+	out, err := r.git(ctx, "--literal-pathspecs", "rev-list", since+".."+tip, "--", path)
+	return strings.Fields(out), err
+}

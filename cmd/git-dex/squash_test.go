@@ -24,11 +24,11 @@ func TestRandomFinalize(t *testing.T) {
 	}
 }
 
-// historyTools are the shell functions of a random history. A merge that conflicts keeps the files with their markers.
+// historyTools are the shell functions of a random history. A merge that conflicts keeps the lines of both sides.
 const historyTools = `
 pick() { git ls-files "$1" | awk -v n="$2" '{ f[NR] = $0 } END { print f[n % NR + 1] }'; }
 commit() { git add -A; git commit -q --allow-empty -m "$1"; }
-merge() { git merge -q --no-ff --no-commit "$1" >/dev/null 2>&1 || sed -i '/^[<=>]\{7\}/d' *.txt; }
+merge() { git merge -q --no-ff --no-commit "$1" >/dev/null 2>&1 || sed -i '/^[<=>]\{7\}/d' *.txt; git add -A; }
 git switch -qc topic
 for f in a b c d e f; do seq -f "$f%g" 40 >$f.txt; done; printf 'a\0' >a.bin; printf 'b\0' >b.bin
 commit Start; git branch -f main
