@@ -27,6 +27,7 @@ var families = []family{
 	{"schedule", schedule},
 	{"memory", memory},
 	{"push", push},
+	{"sync", syncing},
 	{"finalize", finalize},
 }
 
