@@ -90,7 +90,7 @@ func (r *Repo) MoveBranch(ctx context.Context, branch, old, id string) error {
 // hook from the config fails a switch that was made.
 const moveScript = `ref=refs/heads/$DEX_BRANCH
 test "$(git symbolic-ref -q HEAD)" = "$ref" || { echo "another branch was just checked out" >&2; exit 1; }
-git switch --quiet --no-overwrite-ignore --detach "$DEX_NEW" || ! git symbolic-ref -q HEAD || exit 1
+git switch --quiet --no-overwrite-ignore --detach "$DEX_NEW" || ! git symbolic-ref -q HEAD >/dev/null || exit 1
 git update-ref -m "$GIT_REFLOG_ACTION" "$ref" "$DEX_NEW" "$DEX_OLD" && git symbolic-ref HEAD "$ref" && exit
 git switch --quiet --no-overwrite-ignore --no-guess -- "$DEX_BRANCH"
 exit 1`

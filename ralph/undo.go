@@ -129,6 +129,7 @@ type Undone struct {
 
 // Undo puts a branch, or else the current one, back where it was before git-dex last moved it.
 func (e *Engine) Undo(ctx context.Context, branch string) (_ Undone, err error) {
+	e.Repo.AwaitWriters(ctx) // The move of a killed git-dex detaches HEAD for a moment.
 	if branch == "" {
 		if branch, err = e.Repo.CurrentBranch(ctx); branch == "" {
 			return Undone{}, cmp.Or(err, gitx.Usagef("no branch is checked out; name one with `git dex undo BRANCH`"))
