@@ -72,7 +72,7 @@ func (s squasher) flattenStretch(ctx context.Context, chain []link, stretch []gi
 		parts := []link{linkOf(commit)}
 		if replayed.Tree == before && last != nil && !s.isEmpty(commit) {
 			// Its changes came early, with a resolved file. Its message and author follow them.
-			chain, parts = chain[:len(chain)-1], append(last, quoted(commit))
+			chain, parts = chain[:len(chain)-1], slices.Concat(last, []link{quoted(commit)})
 		}
 		length := len(chain)
 		if chain, err = s.extend(ctx, chain, replayed.Tree, parts...); err != nil {
