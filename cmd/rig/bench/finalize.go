@@ -21,14 +21,15 @@ func finalize(l *lab) []row {
 // finalizeTime finalizes a branch whose last third corrects commits all along the
 // rest, by fixups and review fixes in turn. Each run gets a fresh copy of it.
 func finalizeTime(l *lab, commits, runs int) time.Duration {
-	repo, groups := l.newRepo(smallRepo), commits*2/3
+	// Each group rewrites a file that exists, so that only the number of commits differs between branches.
+	repo, groups := l.newRepo(200), commits*2/3
 	commit := func(message, name, content string) {
 		check(rig.Files{name: content}.Write(repo))
 		must(l.Git(repo, "add", name))
 		must(l.Git(repo, "commit", "-m", message))
 	}
 	write := func(message string, group int, lastLine string) {
-		commit(message, fmt.Sprintf("new/file%d.txt", group), strings.Repeat(fmt.Sprintf("A line of group %d.\n", group), 40)+lastLine)
+		commit(message, fmt.Sprintf("dir%d/file%d.txt", group/100, group), strings.Repeat(fmt.Sprintf("A line of group %d.\n", group), 40)+lastLine)
 	}
 	commit("Move the base", "moved.txt", "The base moves on.\n")
 	must(l.Git(repo, "switch", "-c", "feature", "main~"))
