@@ -89,13 +89,20 @@ func (c *Caller) explain(failure *Failure, tool *cli, log string) {
 
 // command returns the attempt's process, without its output.
 func (c *Caller) command(ctx context.Context, a attempt) (place.Command, error) {
-	how := launch{Spec: a.spec, writes: a.Role.Writes(), confined: a.site.Confined(), dir: a.site.Dir(), env: c.options.Env}
+	how := launch{Spec: a.spec, writes: a.Role.Writes(), confined: a.site.Confined(), dir: a.site.Dir(), prompt: a.Prompt, env: c.options.Env}
 	if a.tool.needsTemp {
 		probe, err := a.site.PutFile(ctx, ".dex", nil)
 		if err != nil {
 			return place.Command{}, fmt.Errorf("find the temp directory: %w", err)
 		}
 		how.temp = filepath.Dir(probe)
+	}
+	if a.tool.file != nil {
+		name, content := a.tool.file(how)
+		var err error
+		if how.file, err = a.site.PutFile(ctx, fmt.Sprintf("%d-%s", a.id, name), []byte(content)); err != nil {
+			return place.Command{}, fmt.Errorf("write %s for %s: %w", name, a.tool.name, err)
+		}
 	}
 	var findings string
 	if a.Findings != nil {
@@ -111,7 +118,10 @@ func (c *Caller) command(ctx context.Context, a attempt) (place.Command, error) 
 	env = append(env, setting("DEX_ROLE", string(a.Role)), setting("DEX_PLAN", a.Plan), setting("DEX_TASK", a.Task),
 		setting("DEX_REVIEWER", a.Reviewer), setting("DEX_FINDINGS", findings))
 	command := a.tool.command(how)
-	command.Env, command.Stdin = append(env, command.Env...), strings.NewReader(a.Prompt)
+	command.Env = append(env, command.Env...)
+	if command.Stdin == nil {
+		command.Stdin = strings.NewReader(a.Prompt)
+	}
 	return command, nil
 }
 
@@ -131,7 +141,7 @@ func (c *Caller) run(parent context.Context, a attempt, heard *report, log io.Wr
 	}
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
-	heard.stop = stop
+	heard.stop, heard.stopped = stop, ctx.Done()
 	const forever = time.Duration(1<<63 - 1)
 	idle, maxTime := cmp.Or(c.options.Idle, forever), cmp.Or(c.options.MaxTime, forever)
 	silence := time.AfterFunc(idle, func() {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"os/exec"
 	"path"
@@ -14,7 +15,9 @@ import (
 )
 
 // builtIn lists the supported CLIs. The first that is installed is the default.
-func builtIn() []*cli { return []*cli{claude(), codex(), opencode()} }
+func builtIn() []*cli {
+	return []*cli{claude(), codex(), opencode(), gemini(), droid(), pi(), raijin()}
+}
 
 // cli is all that is particular to one kind of agent.
 type cli struct {
@@ -26,6 +29,8 @@ type cli struct {
 	// nesting lists the variables that the CLI sets for the commands it runs.
 	nesting     []string
 	reportsCost bool
+	// noModel and noEffort say that the command line cannot choose one.
+	noModel, noEffort bool
 	// maxPrompt is in characters, and zero if unknown.
 	maxPrompt int
 	// interprets says that a prompt's leading "/" and "@path" mean something.
@@ -34,16 +39,39 @@ type cli struct {
 	needsTemp bool
 	// startsAlone says that two first starts must not overlap.
 	startsAlone bool
-	// command fills in Argv, Env and Access.
+	// file, if set, gives a file for the CLI to read, whose path becomes launch.file.
+	file func(launch) (name, content string)
+	// command fills in Argv, Env and Access, and Stdin if that is not the prompt as it stands.
 	command func(launch) place.Command
 	listen  func(*report) listener
+}
+
+// accepts refuses a choice that the CLI would ignore, and the ledger then misstate.
+func (c *cli) accepts(spec Spec) error {
+	usable := spec
+	if c.noModel {
+		usable.Model = ""
+	}
+	if c.noEffort {
+		usable.Effort = ""
+	}
+	if usable == spec {
+		return nil
+	}
+	return fmt.Errorf("%s cannot be run as %q: write %q, and choose the rest in its own settings", c.name, spec, usable)
+}
+
+// vendorKeys lists the usual keys of a CLI that works with any vendor.
+func vendorKeys() []string {
+	return []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GEMINI_API_KEY"}
 }
 
 // launch is what a command line depends on.
 type launch struct {
 	Spec
 	writes, confined bool
-	dir, temp        string
+	dir, temp, file  string
+	prompt           string
 	env              environment
 }
 
@@ -51,6 +79,19 @@ type launch struct {
 type listener interface {
 	io.Writer
 	end(exitCode int)
+}
+
+// afterEnd returns a listener that also hands the exit code to then.
+func afterEnd(inner listener, then func(exitCode int)) listener { return chained{inner, then} }
+
+type chained struct {
+	listener
+	then func(exitCode int)
+}
+
+func (c chained) end(exitCode int) {
+	c.listener.end(exitCode)
+	c.then(exitCode)
 }
 
 // option returns a flag with its value, or nothing for an empty value.

@@ -76,6 +76,16 @@ func TestFlags(t *testing.T) {
 		{"opencode", Verify, true, `{"edit":"deny"}`},
 		{"opencode", Verify, false, `"bash":"deny"`},
 		{"opencode", Task, true, "/data/opencode ~/.local/state/opencode"},
+		{"gemini:flash", Task, true, "--approval-mode yolo --policy /private/1-policy.toml --policy ~/.gemini/policies -m flash"},
+		{"gemini", Review, false, "--approval-mode default"},
+		{"gemini", Task, true, "[~/.gemini] [~/.gemini/settings.json"},
+		{"droid:custom:m-0:high", Task, true, "-m custom:m-0 -r high"},
+		{"droid", Review, false, "stream-json --only-tools Read,Grep,Glob,LS]"},
+		{"droid", Task, true, "[~/.factory] [~/.factory/settings.json"},
+		{"pi:a/b:low", Task, true, "--model a/b --thinking low"},
+		{"pi", Review, false, "--tools read,grep,find,ls]"},
+		{"pi", Task, true, "[~/.pi/agent] [~/.pi/agent/settings.json"},
+		{"raijin", Task, true, "[~/.config/raijin] [~/.config/raijin/config.toml"},
 		{"mine:big", Task, true, "DEX_MODEL=big"},
 	} {
 		r := newRig(t, Options{Env: []string{"CLAUDE_CONFIG_DIR=/state", "XDG_DATA_HOME=/data"}}, prints("", 0))
@@ -119,6 +129,14 @@ func TestEnvironment(t *testing.T) {
 	}
 	equal(t, "findings", r.files["/private/findings-1.json"], "[]")
 	equal(t, "notes", strings.Join(r.texts(event.Note), "\n"), "ANTHROPIC_API_KEY is set, so claude bills that API key and not a subscription")
+}
+
+func TestEscapeMentions(t *testing.T) {
+	const plain = "a @ b \\@c @"
+	equal(t, "nothing to escape", escapeMentions(plain), plain)
+	escaped, note, _ := strings.Cut(escapeMentions("@@ -1 @@\n+@property me@/host"), "\n\n")
+	equal(t, "prompt", escaped, `\@@ -1 \@@`+"\n"+`+\@property me\@/host`)
+	equal(t, "explained", strings.HasPrefix(note, "Backslashes"), true)
 }
 
 func TestDefuse(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -90,18 +91,29 @@ func Fatal(err error) bool {
 func apiFailure(status int, message string) *Failure {
 	failure := &Failure{Kind: Transient, Detail: message}
 	switch {
-	case status == http.StatusUnauthorized, mentions(message, "not logged in", "sign in again", "run /login"):
+	case status == http.StatusUnauthorized, mentions(message, "not logged in", "sign in again", "run /login", "using /login", "no api key"):
 		failure.Kind = Login
 	case status == http.StatusPaymentRequired, mentions(message, "credit balance", "insufficient_quota", "exceeded your current quota", "quota exceeded. check your plan"):
 		failure.Kind, failure.what, failure.next = Refused, "is out of credit", "add credit, or choose another agent with --cli"
 	case mentions(message, "usage limit"):
 		failure.Kind = UsageLimit
-	case status == http.StatusRequestEntityTooLarge, mentions(message, "context window", "context length", "prompt is too long"):
+	case status == http.StatusRequestEntityTooLarge, mentions(message, "context window", "context length", "prompt is too long", "input token count"):
 		failure.Kind = ContextTooLong
 	case status == http.StatusBadRequest, status == http.StatusForbidden, status == http.StatusNotFound:
 		failure.Kind = Refused
 	}
 	return failure
+}
+
+// statusFailure is apiFailure for a message that may start with its HTTP status.
+func statusFailure(message string) *Failure {
+	first, _, _ := strings.Cut(message, " ")
+	status, _ := strconv.Atoi(first)
+	return apiFailure(status, message)
+}
+
+func cutOff() *Failure {
+	return &Failure{Kind: Transient, what: "was cut off at the model's output limit"}
 }
 
 func mentions(message string, phrases ...string) bool {

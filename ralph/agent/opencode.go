@@ -18,7 +18,7 @@ func opencode() *cli {
 		name:        "opencode",
 		install:     "npm install -g opencode-ai",
 		login:       "opencode auth login",
-		spareKeys:   []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GEMINI_API_KEY"},
+		spareKeys:   vendorKeys(),
 		nesting:     []string{"OPENCODE", "OPENCODE_PID"},
 		reportsCost: true,
 		startsAlone: true, // its first start creates a database, and a second one trips over that
@@ -122,7 +122,7 @@ func (s *opencodeStream) endStep(reason string) {
 	case "stop":
 		s.finish()
 	case "length":
-		s.fail(&Failure{Kind: Transient, what: "was cut off at the model's output limit"})
+		s.fail(cutOff())
 	}
 }
 

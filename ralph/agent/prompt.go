@@ -65,6 +65,24 @@ func defuse(prompt, dir string) string {
 	return out.String() + prompt[copied:]
 }
 
+// escapeMentions puts a backslash before every "@" that starts a word or stands
+// in one, and explains that. It is for a CLI that would search the workspace for
+// a file of a similar name, and inline it.
+func escapeMentions(prompt string) string {
+	var out strings.Builder
+	copied := 0
+	for i := range len(prompt) - 1 {
+		if prompt[i] == '@' && !strings.ContainsRune(" \t\r\n", rune(prompt[i+1])) && !strings.HasSuffix(prompt[:i], `\`) {
+			out.WriteString(prompt[copied:i] + `\`)
+			copied = i
+		}
+	}
+	if out.Len() == 0 {
+		return prompt
+	}
+	return out.String() + prompt[copied:] + "\n\nBackslashes were put before the at signs above, to pass them through your CLI. They are not in the files or the request.\n"
+}
+
 func isGap(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
 // leaves reports whether the text after an "@" names a path outside dir.

@@ -13,6 +13,8 @@ type report struct {
 	emit   func(kind event.Kind, text string)
 	// stop ends the process early.
 	stop func(cause error)
+	// stopped is closed before the process is sent a signal.
+	stopped <-chan struct{}
 
 	usage event.Usage
 	// answer is the latest message, and counts only once answered is set.
@@ -49,6 +51,22 @@ func (r *report) finish() {
 
 // fail records a final event of failure.
 func (r *report) fail(failure *Failure) { r.answered, r.failure = false, failure }
+
+// overflow records an answer of more than maxAnswerLine.
+func (r *report) overflow() {
+	r.answer = ""
+	r.fail(&Failure{Kind: Transient, what: "gave an answer of more than 8 MiB"})
+}
+
+// stopping reports whether the process is being ended.
+func (r *report) stopping() bool {
+	select {
+	case <-r.stopped:
+		return true
+	default:
+		return false
+	}
+}
 
 // abort ends a process that would go on failing.
 func (r *report) abort(failure *Failure) {

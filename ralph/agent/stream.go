@@ -106,8 +106,7 @@ func readEvents[E any](r *report, weigh func(head []byte) worth, handle func(*E)
 		},
 		overlong: func(head []byte) {
 			if worthOf(head) == decisive {
-				r.answer = ""
-				r.fail(&Failure{Kind: Transient, what: "gave an answer of more than 8 MiB"})
+				r.overflow()
 			}
 		},
 	}}
@@ -119,9 +118,10 @@ type toolInput struct {
 	SnakePath string `json:"file_path"`
 	FilePath  string
 	Pattern   string
+	Path      string
 	URL       string
 }
 
 func (t toolInput) String() string {
-	return cmp.Or(t.Command, t.SnakePath, t.FilePath, t.Pattern, t.URL)
+	return cmp.Or(t.Command, t.SnakePath, t.FilePath, t.Pattern, t.Path, t.URL)
 }

@@ -25,8 +25,10 @@ type verdict struct {
 	text    string
 	replies int64
 	cost    float64
-	// hung says that the CLI had to be stopped.
-	hung bool
+	// uncounted is the output tokens that a cut reply never reported.
+	uncounted int64
+	// hung says that the CLI had to be stopped, and signalled that it printed this in reply.
+	hung, signalled bool
 }
 
 func verdicts() map[string]verdict {
@@ -82,6 +84,46 @@ func verdicts() map[string]verdict {
 		"opencode-empty":            {kind: Transient, replies: 1, cost: 0.000462},
 		"opencode-maxtokens":        {kind: Transient, replies: 1, cost: 0.000462},
 		"opencode-context":          {kind: ContextTooLong},
+		"gemini-success":            {text: "rc=0 bytes=30", replies: 2},
+		"gemini-maxtokens":          {text: "Partial ans", replies: 1}, // nothing in the stream tells it from a whole answer
+		"gemini-401":                {kind: Login},
+		"gemini-429":                {kind: Transient, hung: true},
+		"gemini-500":                {kind: Transient, hung: true},
+		"gemini-529":                {kind: Transient, hung: true},
+		"gemini-hang":               {kind: Transient, hung: true},
+		"gemini-stall":              {kind: Transient, hung: true},
+		"gemini-cut":                {kind: Transient},
+		"gemini-empty":              {kind: Transient, replies: 4},
+		"gemini-context":            {kind: ContextTooLong},
+		"gemini-limit":              {kind: UsageLimit},
+		"droid-success":             {text: "rc=0 bytes=30", replies: 2},
+		"droid-resume":              {text: "second", replies: 4},
+		"droid-401":                 {kind: Login},
+		"droid-noauth":              {kind: Login},
+		"droid-429":                 {kind: Transient, hung: true},
+		"droid-500":                 {kind: Transient, hung: true},
+		"droid-529":                 {kind: Transient, hung: true},
+		"droid-hang":                {kind: Transient, hung: true},
+		"droid-stall":               {kind: Transient, hung: true},
+		"droid-limit":               {kind: Transient, hung: true},
+		"droid-maxtokens":           {kind: Transient, hung: true},
+		"droid-sigterm":             {kind: Transient, replies: 2, signalled: true},
+		"droid-cut":                 {kind: Transient, replies: 1, uncounted: 10},
+		"droid-denied":              {kind: Transient},
+		"droid-empty":               {kind: Transient, replies: 1},
+		"droid-context":             {kind: ContextTooLong},
+		"pi-success":                {text: "rc=0 bytes=30", replies: 2, cost: 0.000924},
+		"pi-401":                    {kind: Login},
+		"pi-429":                    {kind: Transient},
+		"pi-500":                    {kind: Transient},
+		"pi-529":                    {kind: Transient},
+		"pi-hang":                   {kind: Transient, hung: true},
+		"pi-stall":                  {kind: Transient, hung: true},
+		"pi-limit":                  {kind: Transient, hung: true},
+		"pi-cut":                    {kind: Transient, replies: 1, uncounted: 9, cost: 0.000327},
+		"pi-empty":                  {kind: Transient, replies: 1, cost: 0.000462},
+		"pi-maxtokens":              {kind: Transient, replies: 1, cost: 0.000462},
+		"pi-context":                {kind: ContextTooLong},
 	}
 }
 
@@ -95,6 +137,8 @@ func TestCapturedStreams(t *testing.T) {
 				play := prints(captured(t, name), 0)
 				if want.hung {
 					play = hangs(captured(t, name))
+				} else if want.signalled {
+					play = printsWhenStopped(captured(t, name))
 				} else if want.kind == "" {
 					play = prints(captured(t, name), 1)
 				}
@@ -106,14 +150,50 @@ func TestCapturedStreams(t *testing.T) {
 					t.Errorf("answer = %q, want %q", answer.Text, want.text)
 				}
 				answer.Usage.Cost = math.Round(answer.Usage.Cost*1e6) / 1e6
-				equal(t, "usage", answer.Usage, event.Usage{Input: 100 * want.replies, Cached: 40 * want.replies, Output: 10 * want.replies, Cost: want.cost})
+				equal(t, "usage", answer.Usage, event.Usage{Input: 100 * want.replies, Cached: 40 * want.replies, Output: 10*want.replies - want.uncounted, Cost: want.cost})
 			})
 		})
 	}
 }
 
+func printsWhenStopped(output string) step {
+	return func(ctx context.Context, command place.Command) (int, error) {
+		<-ctx.Done()
+		return prints(output, 0)(ctx, command)
+	}
+}
+
+// streaming lists the CLIs that print events.
+func streaming() []*cli {
+	return slices.DeleteFunc(builtIn(), func(tool *cli) bool { return tool.name == "raijin" })
+}
+
+func TestLastWordsDoNotHideATimeout(t *testing.T) {
+	for agent, stream := range map[string]string{"gemini": "gemini-stall", "droid": "droid-sigterm"} {
+		synctest.Test(t, func(t *testing.T) {
+			_, err := newRig(t, Options{MaxTime: time.Hour}, printsWhenStopped(captured(t, stream))).call(agent)
+			equal(t, agent, kindOf(err), Timeout)
+		})
+	}
+}
+
+func TestDroidIsStoppedAtAnEndlessAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, err := newRig(t, Options{MaxTime: time.Hour}, hangs(strings.Repeat(captured(t, "droid-maxtokens"), 3))).call("droid")
+		equal(t, "names the output limit", strings.Contains(err.Error(), "output limit"), true)
+	})
+}
+
+func TestGeminiExitCodeIsAStatus(t *testing.T) {
+	unknown := strings.ReplaceAll(captured(t, "gemini-401"), "invalid authentication", "other")
+	for code, want := range map[int]FailureKind{1: Transient, 41: Login, 145: Login, 148: Refused, 244: Transient} {
+		_, err := newRig(t, Options{}, prints(unknown, code)).call("gemini")
+		equal(t, "failure", kindOf(err), want)
+	}
+}
+
 func TestEventsOfACall(t *testing.T) {
-	for _, tool := range builtIn() {
+	for _, tool := range streaming() {
 		stream := strings.ReplaceAll(captured(t, tool.name+"-success"), "rc=0 bytes=30", "401: usage limit, rate limit")
 		r := newRig(t, Options{}, prints(stream, 0))
 		_, err := r.call(tool.name)
@@ -180,7 +260,7 @@ func TestHugeOutput(t *testing.T) {
 }
 
 func TestLongAnswerOfACLI(t *testing.T) {
-	for _, tool := range builtIn() {
+	for _, tool := range streaming() {
 		for size, want := range map[int]FailureKind{4 << 20: "", 9 << 20: Transient} {
 			long := strings.Repeat("p", size)
 			answer, err := newRig(t, Options{}, prints(strings.ReplaceAll(captured(t, tool.name+"-success"), "rc=0 bytes=30", long), 0)).call(tool.name)
