@@ -107,6 +107,8 @@ func (a *app) engineOptions(command *cobra.Command) ralph.Options {
 		options.Command = "run"
 		if flags := command.Flags(); flags.NArg() == 0 && !flags.Changed("plan") && flags.Changed("finalize") {
 			options.Command = "finalize"
+		} else if flags.Changed("bare") {
+			options.Command = "loop"
 		}
 	}
 	options.DryRun, _ = command.Flags().GetBool("dry-run")

@@ -23,6 +23,8 @@ type rootFlags struct {
 	plan planFlags
 	run  runFlags
 	file string
+	// rounds is the value of -b.
+	rounds string
 }
 
 func (a *app) root() *cobra.Command {
@@ -49,6 +51,9 @@ input; 3 incomplete; 130 interrupted.`,
 		SuggestionsMinimumDistance: 2,
 		PersistentPreRun:           func(*cobra.Command, []string) { a.console = ui.NewConsole(a.output) },
 		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("bare") {
+				return a.bareLoop(command, flags, args)
+			}
 			if err := refuseTypo(command, args); err != nil {
 				return err
 			}
@@ -71,13 +76,14 @@ input; 3 incomplete; 130 interrupted.`,
 	flags.plan.addTo(root)
 	flags.run.addTo(root)
 	root.Flags().StringVar(&flags.file, "plan", "", "run the plan in this `file` in place of drafting one")
+	root.Flags().StringVarP(&flags.rounds, "bare", "b", "", "send the request to a fresh agent `N` times, as git dex loop does")
 
 	root.AddGroup(&cobra.Group{ID: workGroup, Title: "Work:"}, &cobra.Group{ID: lookGroup, Title: "Look:"}, &cobra.Group{ID: setupGroup, Title: "Set up:"})
 	root.SetHelpCommandGroupID(setupGroup)
 	root.SetCompletionCommandGroupID(setupGroup)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.planCommand(), a.runCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.undoCommand(), a.syncCommand(),
+		a.planCommand(), a.runCommand(), a.loopCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.undoCommand(), a.syncCommand(),
 		a.statusCommand(), a.showCommand(), a.runsCommand(), a.logCommand(), a.findingsCommand(),
 		a.initCommand(), a.hooksCommand(), a.doctorCommand(), a.cleanCommand(), a.manCommand(),
 	)

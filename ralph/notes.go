@@ -22,6 +22,8 @@ const (
 	// chosenNote holds the id of the plan that a name means, and sourceNote the file that it was read from.
 	chosenNote noteKind = "chosen"
 	sourceNote noteKind = "source"
+	// loopNote holds the id of the loop that a branch was made for.
+	loopNote noteKind = "loop"
 )
 
 func (e *Engine) notePath(kind noteKind, subject string) string {

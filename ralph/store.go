@@ -217,12 +217,16 @@ func baseName(text string) string {
 // freeName makes a name from the text that no plan has.
 func (e *Engine) freeName(text string) (string, error) {
 	taken, err := e.PlanNames()
+	return firstFreeName(text, func(name string) bool { return slices.Contains(taken, name) }), err
+}
+
+func firstFreeName(text string, isTaken func(name string) bool) string {
 	base := baseName(text)
 	name := base
-	for n := 2; slices.Contains(taken, name); n++ {
+	for n := 2; isTaken(name); n++ {
 		name = fmt.Sprintf("%s-%d", base, n)
 	}
-	return name, err
+	return name
 }
 
 // newOrigin describes a plan that is made now.

@@ -22,8 +22,17 @@ type target struct {
 	progress
 }
 
-// targetOf picks the branch: the one asked for, else the current one, else, on the default branch or none, the plan's own.
-func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (t target, err error) {
+// targetOf picks a plan's branch, and reads its progress there.
+func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (target, error) {
+	t, err := e.branchFor(ctx, s.Name, branch)
+	if err == nil {
+		t.progress, err = e.progress(ctx, s, t.tip)
+	}
+	return t, err
+}
+
+// branchFor picks the branch: the one asked for, else the current one, else, on the default branch or none, the work's own.
+func (e *Engine) branchFor(ctx context.Context, name, branch string) (t target, err error) {
 	if t.tip, err = e.Repo.Head(); err != nil {
 		return t, err
 	}
@@ -33,7 +42,7 @@ func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (t targ
 	if t.branch, t.named = branch, branch != ""; t.named {
 		err = e.Repo.CheckBranchName(ctx, branch)
 	} else if t.branch, err = e.Repo.CurrentBranch(ctx); t.branch == "" || t.branch == t.trunk.Branch {
-		t.branch, t.switches = planBranch(s.Name), true
+		t.branch, t.switches = planBranch(name), true
 	}
 	if err != nil {
 		return t, err
@@ -54,8 +63,7 @@ func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (t targ
 			t.tip = t.existing
 		}
 	}
-	t.progress, err = e.progress(ctx, s, t.tip)
-	return t, err
+	return t, nil
 }
 
 // enter makes the branch, and checks it out if it should be.
