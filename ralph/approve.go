@@ -18,6 +18,8 @@ type Person interface {
 	// Answer returns one answer for each question.
 	Answer(ctx context.Context, questions []string) ([]string, error)
 	Decide(ctx context.Context, draft PlanStatus) (Decision, error)
+	// OfferDebate follows the rejection of a debated plan. The objection to that plan may be empty.
+	OfferDebate(ctx context.Context) (wanted bool, objection string, err error)
 }
 
 var (
@@ -83,9 +85,18 @@ func (s *Stored) commands() string {
 	return list.String()
 }
 
+// feedbackNote holds, by a revision's record, the feedback that no draft has answered yet.
+const feedbackNote noteKind = "feedback"
+
 // approve goes round for as long as the person asks for revisions.
 func (p *planning) approve(ctx context.Context) error {
 	e, name := p.engine, p.plan.Name
+	if feedback := e.noted(feedbackNote, p.plan.record); feedback != "" {
+		e.Emit.Notef("Sending the feedback that the last revision did not finish: %s", oneLine(feedback, 100))
+		if err := p.applyFeedback(ctx, feedback); err != nil {
+			return err
+		}
+	}
 	for p.request.Person != nil {
 		decision, err := p.request.Person.Decide(ctx, Describe(p.plan))
 		if errors.Is(err, ErrNobodyToAsk) {
@@ -94,7 +105,9 @@ func (p *planning) approve(ctx context.Context) error {
 			return err
 		}
 		if decision.Verdict == Reject {
-			return cmp.Or(e.reject(ctx, p.plan), ErrRejected)
+			if decision, err = p.rejectOrDebate(ctx); err != nil {
+				return err
+			}
 		}
 		if decision.Verdict == Accept {
 			if err := p.adopt(ctx, decision.Edited); err != nil {
@@ -110,6 +123,21 @@ func (p *planning) approve(ctx context.Context) error {
 		return err
 	}
 	return e.accept(ctx, p.plan)
+}
+
+// freshStart begins the feedback that asks for a new debate.
+const freshStart = "I rejected this plan. Do not patch it: think again from what I asked for."
+
+// rejectOrDebate returns ErrRejected, unless the person wants a fresh debate.
+func (p *planning) rejectOrDebate(ctx context.Context) (Decision, error) {
+	var interrupted error
+	if p.request.Debate != nil {
+		wanted, objection, err := p.request.Person.OfferDebate(ctx)
+		if interrupted = err; wanted && err == nil {
+			return Decision{Verdict: Revise, Feedback: strings.TrimSpace(freshStart + "\n\n" + objection)}, nil
+		}
+	}
+	return Decision{}, errors.Join(cmp.Or(p.engine.reject(context.WithoutCancel(ctx), p.plan), ErrRejected), interrupted)
 }
 
 // adopt makes the person's own wording the plan.
@@ -136,9 +164,37 @@ func (p *planning) takeFeedback(ctx context.Context, decision Decision) error {
 	if err := p.save(ctx, "Feedback", ledger.Text(planRecord(p.plan.Name, feedbackRecord), feedback)); err != nil {
 		return err
 	}
+	if err := p.engine.note(feedbackNote, p.plan.record, feedback); err != nil {
+		return err
+	}
+	return p.applyFeedback(ctx, feedback)
+}
+
+// applyFeedback has the draft revised or, after a rejection, debated afresh.
+func (p *planning) applyFeedback(ctx context.Context, feedback string) error {
+	e, old := p.engine, *p.plan
+	if err := e.Begin(ctx, old.Name, ""); err != nil {
+		return err
+	}
 	if p.values.Feedback != "" {
 		p.values.Exchanges = append(p.values.Exchanges, "Earlier feedback, already applied: "+p.values.Feedback)
 	}
 	p.values.Feedback = feedback
-	return p.draft(ctx)
+	take, rejected := p.revise, strings.HasPrefix(feedback, freshStart)
+	if p.turns = nil; rejected && p.request.Debate != nil {
+		take = p.open
+	}
+	if err := p.draft(ctx, take); err != nil {
+		return err
+	}
+	if err := e.note(feedbackNote, old.record, ""); err != nil || !rejected {
+		return err
+	}
+	// Recorded any earlier, the rejection would leave an interrupted debate no plan to resume from.
+	if err := e.reject(ctx, &old); err != nil {
+		return err
+	}
+	// The new plan is no longer the one that the feedback rejects.
+	p.values.Feedback = strings.Replace(feedback, freshStart, "I rejected an earlier plan, which this one replaces.", 1)
+	return p.debateForApproval(ctx)
 }

@@ -27,6 +27,8 @@ type PlanRequest struct {
 	Resumes bool
 	// Person approves the plan. If nil, the first draft is accepted and nothing is asked.
 	Person Person
+	// Debate, if set, has two agents argue over the draft first.
+	Debate *Debate
 }
 
 // planning is a plan being drafted.
@@ -42,6 +44,10 @@ type planning struct {
 	pending []string
 	// drafted is set if the plan already answers this request.
 	drafted bool
+	// done are the groups that have landed.
+	done []plan.Group
+	// turns are those of the debate under way.
+	turns []recordedTurn
 }
 
 type planPrompt struct {
@@ -54,29 +60,55 @@ type planPrompt struct {
 	Exchanges []string
 	// Current is the text to revise; Done lists its groups that have landed.
 	Current, Done, Feedback string
+	// Debaters are the two agents of a debate, and Arguments their critiques.
+	Debaters  []string
+	Arguments []argument
+	// Rival is the proposal before Current, when the two are to be drawn together.
+	Rival string
 }
 
 // Plan drafts a plan and has it approved. A rejected plan is ErrRejected.
 func (e *Engine) Plan(ctx context.Context, request PlanRequest) (*Stored, error) {
-	if err := e.Need(agent.Plan); err != nil {
+	var debaters []string
+	var err error
+	if request.Debate != nil {
+		debaters, err = e.debaters(*request.Debate)
+	} else {
+		err = e.Need(agent.Plan)
+	}
+	if err != nil {
 		return nil, err
 	}
 	p, err := e.newPlanning(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	if !p.drafted {
-		if err := p.save(ctx, "Request", ledger.Text(planRecord(p.plan.Name, requestRecord), request.Request)); err != nil {
-			return nil, err
-		}
-		if err := p.draft(ctx); err != nil {
-			return nil, err
-		}
+	p.values.Debaters = debaters
+	if err := p.firstDraft(ctx); err != nil {
+		return nil, err
 	}
-	if request.DryRun || p.plan.Approved {
-		return p.plan, nil
+	if err := p.debateForApproval(ctx); err != nil || request.DryRun || p.plan.Approved {
+		return p.plan, err
 	}
 	return p.plan, p.approve(ctx)
+}
+
+// firstDraft gets the draft that answers the request, unless there is one already.
+func (p *planning) firstDraft(ctx context.Context) error {
+	debates := p.request.Debate != nil
+	if p.drafted {
+		if debates && !p.plan.Approved {
+			return p.resumeDebate(ctx)
+		}
+		return nil
+	}
+	if err := p.save(ctx, "Request", ledger.Text(planRecord(p.plan.Name, requestRecord), p.request.Request)); err != nil {
+		return err
+	}
+	if debates {
+		return p.draft(ctx, p.open)
+	}
+	return p.draft(ctx, p.revise)
 }
 
 func (e *Engine) newPlanning(ctx context.Context, request PlanRequest) (*planning, error) {
@@ -181,13 +213,13 @@ func (p *planning) survey(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		var done []plan.Group
+		p.done = nil
 		for _, group := range p.plan.Groups {
 			if t.isDone(group.ID) {
-				done = append(done, group)
+				p.done = append(p.done, group)
 			}
 		}
-		p.commit, p.values.Done, p.values.Current = t.tip, outline(done), p.plan.Text
+		p.commit, p.values.Done, p.values.Current = t.tip, outline(p.done), p.plan.Text
 	}
 	if p.values.Checks, err = e.SharedChecks(p.commit, nil); err != nil {
 		return err
@@ -203,24 +235,49 @@ type proposal struct {
 	questions []string
 }
 
-func (p *planning) readProposal(answer string) (proposal, error) {
-	if questions := plan.Questions(answer); len(questions) > 0 {
-		if p.values.Assume {
+// runnable reads a plan's text, and refuses one that could not run.
+func (p *planning) runnable(text string) (proposal, error) {
+	parsed, err := plan.Parse([]byte(text))
+	proposed := proposal{plan: parsed, text: text}
+	if err == nil && p.request.Debate != nil {
+		proposed, err = assign(proposed, p.values.Debaters, p.done)
+	}
+	if err != nil {
+		return proposal{}, err
+	}
+	return proposed, p.engine.CanRun(proposed.plan)
+}
+
+// consult puts a request to an agent, and returns what read makes of its answer, and who gave it.
+func consult[T any](ctx context.Context, p *planning, request agent.Request, read func(string) (T, error)) (value T, author string, err error) {
+	var answer agent.Answer
+	request.Plan = p.plan.Name
+	err = p.engine.Consult(ctx, p.commit, func(site agent.Site) (err error) {
+		value, answer, err = agent.Ask(ctx, p.engine.Agents, site, request, read)
+		return err
+	})
+	return value, answer.Agent.String(), err
+}
+
+// propose calls the planner, who in a debate is the first debater.
+func (p *planning) propose(ctx context.Context, values planPrompt) (proposal, string, error) {
+	request := agent.Request{Role: agent.Plan, Prompt: prompt.Render(p.engine.Prompts, prompts, agent.Plan, values)}
+	if p.request.Debate != nil {
+		request.Agent = values.Debaters[0]
+	}
+	return consult(ctx, p, request, func(answer string) (proposal, error) {
+		questions := plan.Questions(answer)
+		if len(questions) == 0 {
+			return p.runnable(plan.Extract(answer))
+		} else if values.Assume {
 			return proposal{}, errors.New("nobody can answer questions: state your assumptions in the plan, and write it")
 		}
 		return proposal{questions: questions}, nil
-	}
-	text := plan.Extract(answer)
-	parsed, err := plan.Parse([]byte(text))
-	if err == nil {
-		err = p.engine.CanRun(parsed)
-	}
-	return proposal{plan: parsed, text: text}, err
+	})
 }
 
-// draft gets the next revision from the planner, and answers its questions on the way.
-func (p *planning) draft(ctx context.Context) error {
-	e := p.engine
+// draft gets a plan from the planner, answers its questions on the way, and hands the plan to take.
+func (p *planning) draft(ctx context.Context, take func(context.Context, proposal, string) error) error {
 	if err := p.survey(ctx); err != nil {
 		return err
 	}
@@ -229,18 +286,12 @@ func (p *planning) draft(ctx context.Context) error {
 			return err
 		}
 		p.values.Assume = p.request.Person == nil || round > maxQuestionRounds
-		var proposed proposal
-		var answer agent.Answer
-		err := e.Consult(ctx, p.commit, func(site agent.Site) (err error) {
-			request := agent.Request{Role: agent.Plan, Plan: p.plan.Name, Prompt: prompt.Render(e.Prompts, prompts, agent.Plan, p.values)}
-			proposed, answer, err = agent.Ask(ctx, e.Agents, site, request, p.readProposal)
-			return err
-		})
+		proposed, author, err := p.propose(ctx, p.values)
 		if err != nil {
 			return err
 		}
 		if proposed.plan != nil {
-			return p.revise(ctx, proposed, answer.Agent.String())
+			return take(ctx, proposed, author)
 		}
 		p.pending = proposed.questions
 		if err := p.save(ctx, "Questions", ledger.JSON(planRecord(p.plan.Name, questionsRecord), p.pending)); err != nil {
@@ -251,12 +302,21 @@ func (p *planning) draft(ctx context.Context) error {
 
 // revise makes a text the plan's newest revision.
 func (p *planning) revise(ctx context.Context, proposed proposal, author string) error {
+	return p.keep(ctx, "Draft", p.advance(proposed, author))
+}
+
+// advance moves the plan on to a new revision, and returns the records to keep.
+func (p *planning) advance(proposed proposal, author string) []ledger.Record {
 	if p.plan.Approved {
 		p.plan.earlier = append(p.plan.earlier, p.plan.record)
 	}
 	p.plan.Plan, p.plan.Text, p.plan.Agent, p.plan.Approved = proposed.plan, proposed.text, author, false
-	// The call is paid for, so an interrupt must not lose its draft.
-	if err := p.save(context.WithoutCancel(ctx), "Draft", revisionRecords(p.plan)...); err != nil || p.request.DryRun {
+	return revisionRecords(p.plan)
+}
+
+// keep saves what a call produced. It is paid for, so an interrupt must not lose it.
+func (p *planning) keep(ctx context.Context, what string, records []ledger.Record) error {
+	if err := p.save(context.WithoutCancel(ctx), what, records...); err != nil || p.request.DryRun {
 		return err
 	}
 	return errors.Join(p.engine.note(draftedNote, p.plan.wording(), "yes"), p.engine.note(chosenNote, p.plan.Name, p.plan.ID))

@@ -80,6 +80,9 @@ func (c *Console) render(e event.Event) {
 		} else {
 			c.logger.Print(text)
 		}
+		if e.Kind == event.DebateTurn {
+			critique(c.stderr, e.Text)
+		}
 	}
 	c.board.update(e)
 }

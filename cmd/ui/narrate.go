@@ -55,6 +55,8 @@ func narrate(e event.Event) (string, Lasting) {
 			return "`" + e.Check.Command + "` failed", Always
 		}
 		return "`" + e.Check.Command + "` passed", IfVerbose
+	case event.DebateTurn:
+		return narrateTurn(e.Turn), Always
 	case event.Landed:
 		return "landed " + gitx.ShortID(e.Commit.ID) + " " + e.Commit.Subject, Always
 	default:

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/AlecAivazis/survey/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"git-dex/gitx/config"
@@ -83,6 +84,14 @@ func (u person) Decide(ctx context.Context, draft ralph.PlanStatus) (ralph.Decis
 			return decision, err
 		}
 	}
+}
+
+func (u person) OfferDebate(ctx context.Context) (wanted bool, objection string, err error) {
+	defer u.console.hold()()
+	if wanted, err = ask[bool](ctx, &survey.Confirm{Message: "Start a fresh debate?"}); wanted && err == nil {
+		objection, err = askText(ctx, "What was wrong with this plan? (optional)")
+	}
+	return wanted, objection, err
 }
 
 // decideByEditing returns no verdict if the user backs out.

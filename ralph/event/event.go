@@ -22,6 +22,7 @@ const (
 	CheckStarted  Kind = "check.started"  // Check
 	CheckFinished Kind = "check.finished" // Check
 	Landed        Kind = "landed"         // Commit
+	DebateTurn    Kind = "debate.turn"    // Turn; Text is the critique
 	Note          Kind = "note"           // Text
 	Warning       Kind = "warning"        // Text
 	Command       Kind = "command"        // Text is a command line, for --verbose
@@ -40,6 +41,7 @@ type Event struct {
 	Call   *Call   `json:"call,omitempty"`
 	Check  *Check  `json:"check,omitempty"`
 	Commit *Commit `json:"commit,omitempty"`
+	Turn   *Turn   `json:"turn,omitempty"`
 }
 
 // Sink receives events from many goroutines, and stamps their time.
