@@ -12,7 +12,7 @@ var (
 	taskHeading = pattern(`(?i)^(?:\[x\]|[^\pL\pN])*(?:\d+[.)] )?(task|iteration)[ #_-]*` +
 		`(?:(` + numbering + `(?:-\d+)*)` + labelEnd + `|\b([a-z])(?:\s*[:：.—–]\s*| - |$))`)
 	labelled = pattern(`^[^\pL\pN]*(?:(?i:(?:` + kinds + `) #?(` + numbering + `|[a-z]\b))` + labelEnd +
-		`|(\d+(?:\.\d+)*)[.):](?:\s+|$)|(\d+(?:\.\d+)+)\s+|(T\d+|[A-Z]{1,5}-\d+)` + labelEnd + `)`)
+		`|(\d+(?:\.\d+)*)[.):]\*?(?:\s+|$)|(\d+(?:\.\d+)+)\*?\s+|(T\d+|[A-Z]{1,5}-\d+)` + labelEnd + `)`)
 	kindPrefix = pattern(`(?i)^(?:(` + kinds + `)s?[ #_-]*|#)`)
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-var jsonStart = pattern(`^\s*(?://.*\s*)*\{\s*["}/]`)
+var jsonStart = pattern(`^\s*(?://.*\s*)*(?:\[\s*)?\{\s*["}/]`)
 
 func isJSON(text string) bool { return jsonStart().MatchString(text) }
 
@@ -40,6 +40,47 @@ type story struct {
 	Priority           scalar   `json:"priority"`
 	Passes             bool     `json:"passes"`
 	DependsOn          []scalar `json:"dependsOn"`
+}
+
+// spelling makes one name of "dependsOn" and "depends_on".
+func spelling(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "")) }
+
+// fieldNamed returns the field that has the earliest of the names.
+func fieldNamed(fields []member, names ...string) (member, bool) {
+	for _, name := range names {
+		if at := slices.IndexFunc(fields, func(m member) bool { return spelling(m.key) == name }); at >= 0 {
+			return fields[at], true
+		}
+	}
+	return member{}, false
+}
+
+// valueOf is the value of the first such field, or zero if there is none of that type.
+func valueOf[T any](fields []member, names ...string) (value T) {
+	var decoded T
+	if field, _ := fieldNamed(fields, names...); json.Unmarshal([]byte(field.raw), &decoded) == nil {
+		return decoded
+	}
+	return value
+}
+
+// storyLists are the names that Ralph's many variants give their list of work.
+var storyLists = []string{"userstories", "stories", "tasks", "features"}
+
+// storiesOf finds the stories among a file's fields, and the field that holds them, directly or in phases.
+func storiesOf(fields []member) (holder member, stories []member) {
+	if holder, found := fieldNamed(fields, storyLists...); found {
+		return holder, holder.members()
+	}
+	holder, _ = fieldNamed(fields, "phases")
+	for _, phase := range holder.members() {
+		list, found := fieldNamed(phase.members(), storyLists...)
+		if !found {
+			return holder, nil // Its work would be skipped.
+		}
+		stories = append(stories, list.members()...)
+	}
+	return holder, stories
 }
 
 // rank orders stories: lowest priority number first, and those without one last.
@@ -86,11 +127,14 @@ func readPRD(text string) (*Plan, []draft, error) {
 	}
 	plan := &Plan{}
 	var context []string
-	var stories []member
+	fields := member{raw: text}.members()
+	holder, stories := storiesOf(fields)
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
+		fields, stories = nil, fields
+	}
 	names := map[string]string{}
-	for _, m := range (member{raw: text}).members() {
-		if strings.EqualFold(m.key, "userStories") {
-			stories = m.members()
+	for _, m := range fields {
+		if m == holder {
 			continue
 		}
 		var value scalar
@@ -140,7 +184,13 @@ func readStories(text string, members []member) ([]draft, error) {
 }
 
 func (s story) draft(m member, line int) draft {
-	d := draft{Group: Group{Body: m.raw, Ticked: s.Passes}, line: line, label: s.ID.id()}
+	d, fields := draft{Group: Group{Body: m.raw}, line: line, label: s.ID.id()}, m.members()
+	if s.AcceptanceCriteria == nil {
+		s.AcceptanceCriteria = valueOf[[]string](fields, "acceptancecriteria", "steps")
+	}
+	if s.DependsOn == nil {
+		s.DependsOn = valueOf[[]scalar](fields, "dependson")
+	}
 	for _, step := range s.AcceptanceCriteria {
 		d.Steps = append(d.Steps, squeeze(step))
 	}
@@ -148,20 +198,38 @@ func (s story) draft(m member, line int) draft {
 	if d.Steps == nil && description != "" {
 		d.Steps = []string{description}
 	}
-	d.Title = cmp.Or(squeeze(s.Title), description)
+	d.Title = cmp.Or(squeeze(s.Title), squeeze(valueOf[string](fields, "name")), description)
 	if s.DependsOn != nil {
 		d.needs = []need{{line: line}}
 		for _, id := range s.DependsOn {
 			d.needs[0].ids = append(d.needs[0].ids, id.id())
 		}
+	} else if named := valueOf[[]string](fields, "dependencies"); named != nil {
+		// As in Markdown, these may be packages.
+		d.needs = []need{{line: line, name: dependenciesField, value: cmp.Or(strings.Join(named, ", "), "none")}}
 	}
-	for _, field := range m.members() {
-		if strings.EqualFold(field.key, "passes") {
-			d.ticks = append(d.ticks, edit{field.offset, field.offset + len(field.raw), "true"})
+	d.Ticked, d.ticks = completion(m, fields)
+	return d
+}
+
+// completion reads whether a story is done, and gives the edits that make it so.
+func completion(story member, fields []member) (done bool, ticks []edit) {
+	mark, found := fieldNamed(fields, "passes", "complete", "completed", "done", "status")
+	if !found {
+		return false, []edit{{story.offset, story.offset + 1, `{"passes": true,`}}
+	}
+	ticked := "true"
+	if spelling(mark.key) == "status" {
+		ticked = `"done"`
+	}
+	for _, field := range fields {
+		if spelling(field.key) == spelling(mark.key) {
+			done = slices.Contains([]string{"true", `"done"`, `"complete"`, `"completed"`, `"passed"`}, strings.ToLower(field.raw))
+			ticks = append(ticks, edit{field.offset, field.offset + len(field.raw), ticked})
 		}
 	}
-	if d.ticks == nil {
-		d.ticks = []edit{{m.offset, m.offset + 1, `{"passes": true,`}}
+	if done {
+		return true, nil
 	}
-	return d
+	return false, ticks
 }

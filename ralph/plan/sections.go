@@ -24,7 +24,7 @@ type part struct {
 
 var (
 	checksHeading = pattern(`(?i)^[^\pL]*(checks|validation commands?)( \(.*\))?[^\pL]*$`)
-	boxNumber     = pattern(`^(\d+)(?:(?:\.\d+)+\.?|[.)])(?:\s|$)`)
+	boxNumber     = pattern(`^(\d+)(?:(?:\.\d+)+\.?|[.)])\*?(?:\s|$)`)
 )
 
 func (s section) holdsChecks() bool { return checksHeading().MatchString(s.heading) }
@@ -125,7 +125,7 @@ func (o *outline) boxParts(s section) []part {
 			continue
 		}
 		if last := len(parts) - 1; last >= 0 {
-			if parts[last].label == number[1] && strings.Contains(strings.TrimRight(number[0], ". "), ".") {
+			if parts[last].label == number[1] && strings.Contains(strings.TrimRight(number[0], ".* "), ".") {
 				continue
 			}
 			parts[last].end = at
