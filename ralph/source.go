@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"git-dex/gitx/config"
 	"git-dex/ralph/plan"
@@ -56,10 +57,32 @@ const (
 )
 
 // specNames are the files that spec-driven tools put beside their task lists.
-var specNames = []string{"spec.md", "design.md", "requirements.md", "proposal.md", "plan.md", "research.md", "data-model.md", "quickstart.md", "prompt.md", "prd.md"}
+var specNames = []string{
+	"spec.md", "design.md", "requirements.md", "bugfix.md", "proposal.md", "plan.md", "research.md", "data-model.md", "quickstart.md", "prompt.md", "prd.md",
+}
 
-// specFolders are their folders of further specifications.
-var specFolders = []string{"specs", "contracts", "checklists"}
+// specFormats gives the folders of further specifications beside a plan's file, each with its kinds of file.
+func specFormats(planFile string) map[string][]string {
+	formats := map[string][]string{"specs": {".md"}}
+	if strings.EqualFold(planFile, "tasks.md") {
+		formats["checklists"] = []string{".md"}
+		formats["contracts"] = []string{".md", ".yaml", ".yml", ".json", ".graphql", ".proto", ".sql", ".ts"}
+	}
+	return formats
+}
+
+// mentionedFiles lists the names of the Markdown files that a text speaks of.
+func mentionedFiles(text string) map[string]bool {
+	names := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	}) {
+		if word = strings.TrimRight(word, "."); strings.HasSuffix(word, ".md") {
+			names[word] = true
+		}
+	}
+	return names
+}
 
 // shareSpecs copies the specifications beside the plan's file, committed or not, to
 // where the agent can read them, and returns that directory or "".
@@ -73,21 +96,22 @@ func (r *run) shareSpecs(ctx context.Context, w *workspace.Workspace) (string, e
 		return "", nil // The plan's folder has gone, and the ledger's copy is in use.
 	}
 	defer folder.Close()
-	// A folder that exists for this plan is shared whole. Any other may be a home directory, or hold other plans.
-	dedicated := strings.EqualFold(filepath.Base(source), "tasks.md") && filepath.IsLocal(r.plan.Source) && path.Dir(r.plan.Source) != "."
+	// A file is shared only for a reason: the folder may be a home directory, or hold credentials.
+	formats, mentioned := specFormats(filepath.Base(source)), mentionedFiles(r.plan.Text)
 	dir, files, size := "", 0, int64(0)
 	err = fs.WalkDir(folder.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." || name == filepath.Base(source) {
 			return nil //nolint:nilerr // An unreadable neighbour is not needed.
 		}
-		top, _, nested := strings.Cut(strings.ToLower(name), "/")
-		wanted := entry.Name()[0] != '.' && (dedicated || slices.Contains(specFolders, top) || slices.Contains(specNames, top) ||
-			!nested && strings.Contains(r.plan.Text, name) && path.Ext(top) == ".md")
-		if entry.IsDir() && !wanted {
+		lower := strings.ToLower(name)
+		top, _, _ := strings.Cut(lower, "/")
+		hidden := entry.Name()[0] == '.'
+		if entry.IsDir() && (hidden || formats[top] == nil) {
 			return fs.SkipDir
 		}
+		wanted := !hidden && (slices.Contains(specNames, lower) || mentioned[name] || slices.Contains(formats[top], path.Ext(lower)))
 		info, err := entry.Info()
-		if err != nil || !wanted || !info.Mode().IsRegular() || !isSpecFormat(name) || files == maxSpecFiles || size+info.Size() > maxSpecBytes {
+		if err != nil || !wanted || !info.Mode().IsRegular() || files == maxSpecFiles || size+info.Size() > maxSpecBytes {
 			return nil //nolint:nilerr // It has just been deleted.
 		}
 		content, err := folder.ReadFile(name)
@@ -100,8 +124,4 @@ func (r *run) shareSpecs(ctx context.Context, w *workspace.Workspace) (string, e
 		return err
 	})
 	return dir, err
-}
-
-func isSpecFormat(name string) bool {
-	return slices.Contains([]string{".md", ".txt", ".yaml", ".yml", ".json", ".graphql", ".proto", ".sql"}, strings.ToLower(path.Ext(name)))
 }
