@@ -27,12 +27,16 @@ func settingsFrom(command *cobra.Command) []config.Flag {
 	if noFix, _ := command.Flags().GetBool("no-fix"); noFix {
 		flags = append(flags, config.Flag{Name: "no-fix", Key: "dex.maxFixes", Value: "0"})
 	}
+	if duo, _ := command.Flags().GetBool(config.DuoFlag); duo {
+		flags = append(flags, config.Flag{Name: config.DuoFlag})
+	}
 	return flags
 }
 
 // addAgentFlags adds the flags of every command that calls agents.
 func addAgentFlags(command *cobra.Command) {
 	addSetting(command, "cli", "dex.cli", "the `agent`, as NAME[:MODEL[:EFFORT]]; remembered for this repository")
+	addDuoFlag(command)
 	addSetting(command, "timeout", "dex.timeout", "end an agent that is silent for this `time` (default 20m); remembered")
 	addSetting(command, "max-time", "dex.maxTime", "end one call or check after this `time` (default 2h)")
 	addSetting(command, "retries", "dex.retries", "retry a transient failure `N` times (default 4)")
@@ -40,6 +44,10 @@ func addAgentFlags(command *cobra.Command) {
 	addSetting(command, "max-tokens", "dex.maxTokens", "stop, ready to resume, after `N` tokens")
 	addSetting(command, "max-cost", "dex.maxCost", "stop, ready to resume, after this many `dollars`")
 	addSandboxFlag(command)
+}
+
+func addDuoFlag(command *cobra.Command) {
+	command.Flags().Bool(config.DuoFlag, false, "claude plans, codex implements and reviews, claude has the last word")
 }
 
 func addSandboxFlag(command *cobra.Command) {

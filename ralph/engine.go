@@ -120,6 +120,7 @@ func (e *Engine) openAgents() error {
 	}
 	e.Agents = agent.New(agent.Options{
 		Default: s.CLI, Roles: roles, Custom: s.AgentCommands, Env: e.Repo.Env,
+		Fallback: s.Fallback, Chosen: append([]string{}, s.ChosenAgents()...),
 		Idle: s.Timeout, MaxTime: s.MaxTime, Retries: s.Retries,
 		MaxCalls: s.MaxCalls, MaxTokens: int64(s.MaxTokens), MaxCost: s.MaxCost,
 		LogDir: e.RunDir(e.RunID()), Emit: e.Emit,
@@ -144,6 +145,11 @@ func (e *Engine) NeedAgent(role agent.Role, wanted string) error {
 	}
 	if _, err := e.Agents.Choose(role, wanted); err != nil {
 		return gitx.Usagef("%w", err)
+	}
+	for _, spare := range e.Settings.Fallback {
+		if _, err := e.Agents.Choose(role, spare); err != nil {
+			return gitx.Usagef("dex.fallback: %w", err)
+		}
 	}
 	return nil
 }
@@ -194,7 +200,7 @@ func (e *Engine) Begin(ctx context.Context, planName, branch string) error {
 	e.pool, e.checks = pool, check.NewRunner(pool, filepath.Join(e.StateDir, "passed"), e.Settings.Jobs+1)
 	e.log.describe(planName, branch)
 	e.background.Go(func() { e.tidy(e.lifetime) })
-	return errors.Join(e.rememberFlags(ctx), pool.Salvage(ctx))
+	return errors.Join(e.enlist(), e.rememberFlags(ctx), pool.Salvage(ctx))
 }
 
 func (e *Engine) rememberFlags(ctx context.Context) error {

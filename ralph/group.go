@@ -1,6 +1,7 @@
 package ralph
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,12 +49,12 @@ func (r *run) conclude(ctx context.Context, job *Job, group plan.Group, commit g
 		r.landed = append(r.landed, commit)
 		r.mu.Unlock()
 		end := ending{status: groupStatus(group, event.Done)}
-		end.status.Commit = commit.ID
+		end.status.Commit, end.status.Agent = commit.ID, AuthorOf(commit)
 		r.announce(end.status, "")
 		return end
 	}
 	end := ending{status: groupStatus(group, event.Open)}
-	end.status.Ref = r.engine.keptAt(job.Shelf)
+	end.status.Ref, end.status.Agent = r.engine.keptAt(job.Shelf), cmp.Or(job.Author, group.Agent)
 	problem := ProblemOf("Task "+group.ID, err)
 	_, obstructed := errors.AsType[*gitx.ObstructedError](err)
 	_, blocked := errors.AsType[*BlockedError](err)
@@ -92,6 +93,9 @@ func (r *run) conclude(ctx context.Context, job *Job, group plan.Group, commit g
 	return end
 }
 
+// AuthorOf is the agent that made a commit, before any other repaired it.
+func AuthorOf(commit gitx.Commit) string { return cmp.Or(Trailers(commit.Message, AgentTrailer)...) }
+
 // doneCommand marks the group as done, whatever other plans are made in the meantime.
 func (r *run) doneCommand(group plan.Group) string {
 	words := []string{"git", "dex", "done", group.ID, "--plan", r.plan.Name}
@@ -112,10 +116,7 @@ func (r *run) writeDown(ctx context.Context, job *Job, group plan.Group, status 
 			e.Emit.Warnf("%v", err)
 		}
 	}
-	if spec, err := e.Agents.Choose(agent.Task, group.Agent); err == nil && job.Agent != byHand {
-		status.Agent = spec.String()
-	}
-	outcome := Outcome{Group: status, Run: e.RunID(), Repairs: job.Repairs, Usage: job.Usage, Results: job.Results}
+	outcome := Outcome{Group: status, Run: e.RunID(), Attempts: job.Attempts, Repairs: job.Repairs, Usage: job.Usage, Results: job.Results}
 	path := outcomesDir(r.plan.Name) + "/" + group.Key + "/" + ledger.Stamp() + ".json"
 	message := fmt.Sprintf("Task %s of %s: %s", group.ID, r.plan.Name, status.State)
 	if err := e.Ledger.Append(ctx, message, ledger.JSON(path, outcome)); err != nil {

@@ -45,9 +45,12 @@ type Job struct {
 	Finish func(ctx context.Context, tree string) (string, error)
 
 	// The rest is filled in as the job goes.
-	Repairs int
-	Usage   event.Usage
-	Results []check.Result
+	// Author is the agent that last took the task, and Attempts counts those that did.
+	Author   string
+	Attempts int
+	Repairs  int
+	Usage    event.Usage
+	Results  []check.Result
 }
 
 // LanderRequest says where commits land and what gates them.

@@ -42,7 +42,12 @@ func (l *Lander) call(ctx context.Context, job *Job, w *workspace.Workspace, rol
 	if role != agent.Task && l.engine.Settings.RoleAgents[string(role)] != "" {
 		wanted = ""
 	}
-	return l.engine.Agents.Call(ctx, w, agent.Request{Role: role, Agent: wanted, Prompt: text, Plan: job.Plan, Task: job.Task})
+	answer, err := l.engine.Agents.Call(ctx, w, agent.Request{Role: role, Agent: wanted, Prompt: text, Plan: job.Plan, Task: job.Task})
+	if role == agent.Task {
+		job.Author = answer.Agent.String()
+		job.Attempts++
+	}
+	return answer, err
 }
 
 // Repair has an agent mend rejected work, and returns the work as one commit again.
@@ -66,6 +71,9 @@ func (l *Lander) Repair(ctx context.Context, job *Job, work gitx.Commit, rejecti
 				return work, nil
 			case len(draft.Changes) > 0 && claimedNone:
 				message = WithTrailers(agentMessage(message), slices.DeleteFunc(OwnTrailers(message), func(t Trailer) bool { return t.Name == NoChangeTrailer })...)
+			}
+			if authors, mender := Trailers(message, AgentTrailer), draft.Answer.Agent.String(); len(authors) > 0 && !slices.Contains(authors, mender) && draft.Tree != work.Tree {
+				message = WithTrailers(agentMessage(message), append(OwnTrailers(message), Trailer{AgentTrailer, mender})...)
 			}
 			return l.engine.Repo.MakeCommit(ctx, gitx.CommitRequest{Tree: draft.Tree, Parents: work.Parents, Message: message, Author: work.Author})
 		},

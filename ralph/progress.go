@@ -106,6 +106,8 @@ func (e *Engine) recogniseAmended(s *Stored, landed, done map[string]string) err
 type Outcome struct {
 	event.Group
 	Run string `json:"run"`
+	// Attempts counts the fresh agents that the group got in this run.
+	Attempts int `json:"attempts,omitempty"`
 	// Repairs counts the repair calls that the group needed.
 	Repairs int            `json:"repairs"`
 	Usage   event.Usage    `json:"usage"`

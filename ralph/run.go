@@ -61,11 +61,26 @@ func (e *Engine) CanBuild(ctx context.Context, roles ...agent.Role) error {
 	return e.Need(roles...)
 }
 
-// CanRun checks that every group's agent can be called.
+// assignedNote is by a group's key and agent.
+const assignedNote noteKind = "assigned"
+
+// CanRun checks that every group's agent can be called. An agent that was
+// chosen for one command, as for a debate, stays chosen for the groups that it got then.
 func (e *Engine) CanRun(p *plan.Plan) error {
-	checked := map[string]bool{"": true}
+	checked := map[string]bool{}
 	for _, group := range p.Groups {
-		if !group.Ticked && !checked[group.Agent] {
+		if group.Ticked || group.Agent == "" {
+			continue
+		}
+		assignment := group.Key + "\n" + group.Agent
+		if e.noted(assignedNote, assignment) != "" {
+			e.Agents.Allow(group.Agent)
+		} else if e.Agents.Allowed(group.Agent) && !e.options.DryRun {
+			if err := e.note(assignedNote, assignment, "yes"); err != nil {
+				return err
+			}
+		}
+		if !checked[group.Agent] {
 			checked[group.Agent] = true
 			if err := e.NeedAgent(agent.Task, group.Agent); err != nil {
 				return gitx.Usagef("task %s names its agent: %w", group.ID, err)

@@ -150,6 +150,8 @@ type resolution struct {
 	ID     string `json:"id"`
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
+	// Fixer is the agent whose commit fixed the finding.
+	Fixer string `json:"fixer,omitempty"`
 }
 
 // readResolutions reads a verifier's or a fixer's judgements of the findings that it was given.
@@ -173,7 +175,7 @@ func readResolutions(answer string, asked []Finding) (map[string]resolution, err
 				unsure[finding.ID] = unsure[finding.ID] || !known
 				// Of two judgements that disagree, the one that keeps the finding open stands.
 				if known && judged[finding.ID].Status != Open {
-					judged[finding.ID] = resolution{finding.ID, status, prompt.Clip(string(item.first("reason", "evidence", "explanation", "detail")), 2000)}
+					judged[finding.ID] = resolution{ID: finding.ID, Status: status, Reason: prompt.Clip(string(item.first("reason", "evidence", "explanation", "detail")), 2000)}
 				}
 			}
 		}

@@ -218,6 +218,13 @@ func (r *round) refocus(ctx context.Context, findings []Finding, fix fixed) (*ro
 		}
 		resolutions[id] = verdict
 	}
+	commit, _ := r.engine.Repo.ReadCommit(fix.head) // Only the scores need it.
+	for id, judged := range resolutions {
+		if judged.Status == Fixed {
+			judged.Fixer = ralph.AuthorOf(commit)
+			resolutions[id] = judged
+		}
+	}
 	// The verdicts are stored even if a reviewer failed: they are paid for.
 	return next, cmp.Or(next.judge(ctx, findings, resolutions, true), err, verifyErr)
 }
@@ -233,7 +240,7 @@ func (r *round) gatherFocused(ctx context.Context, before *round, fix fixed) err
 		if r.memory.has(reviewer) {
 			continue
 		}
-		if a := r.assign(reviewer, earlier, false); slices.Contains(builtIn[:2], reviewer.Name) && len(reviewer.Paths) == 0 {
+		if a := r.assign(reviewer, earlier, false); reviewer.last || slices.Contains(builtIn[:2], reviewer.Name) && len(reviewer.Paths) == 0 {
 			focused = append(focused, a)
 		} else {
 			others = append(others, a)

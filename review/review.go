@@ -86,17 +86,8 @@ func Review(ctx context.Context, e *ralph.Engine, request Request) (Report, erro
 	if r.subject.isEmpty() {
 		return r.report(nil)
 	}
-	if request.Fix && !request.Force {
-		r, err = r.resumeFocus(ctx)
-	}
-	if err == nil {
-		err = r.gather(ctx, request.Force)
-	}
-	if err == nil && request.Fix {
-		r, err = r.mend(ctx)
-	} else if err == nil {
-		err = r.verify(ctx)
-	}
+	r.heedFinal()
+	r, err = r.conduct(ctx)
 	if _, isUsage := errors.AsType[gitx.UsageError](err); isUsage {
 		return Report{}, err
 	}

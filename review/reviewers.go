@@ -33,6 +33,8 @@ type Reviewer struct {
 	// definition changes whenever what the reviewer is told does, and then its stored results no longer count.
 	definition string
 	off        bool
+	// last says that it waits for the others and their fixes.
+	last bool
 }
 
 func (r Reviewer) reads(file string) bool {
@@ -76,6 +78,9 @@ func Reviewers(e *ralph.Engine, picked []string) ([]Reviewer, error) {
 	}
 	if len(reviewers) == 0 {
 		return nil, gitx.Usagef("every reviewer is switched off; switch one on, as with `git config dex.reviewer.quality.enabled true`")
+	}
+	if e.Settings.Duo {
+		reviewers = append(slices.DeleteFunc(reviewers, isFinal), finalReviewer(e))
 	}
 	return reviewers, nil
 }

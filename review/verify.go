@@ -102,6 +102,7 @@ func (r *round) judge(ctx context.Context, findings []Finding, resolutions map[s
 		if judged, found := resolutions[finding.ID]; found {
 			for _, judged.ID = range finding.ids() {
 				j.Resolutions = append(j.Resolutions, judged)
+				judged.Fixer = "" // A duplicate is no second fix.
 			}
 		}
 	}

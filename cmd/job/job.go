@@ -82,6 +82,7 @@ func Plan(ctx context.Context, e *ralph.Engine, request ralph.PlanRequest) (Summ
 			s.Next += " --yes"
 		}
 	}
+	s.Next = keepDuo(e, s.Next)
 	return s, Conclude(ctx, e, &s, err)
 }
 
@@ -109,6 +110,7 @@ func Run(ctx context.Context, e *ralph.Engine, spec Spec) (Summary, error) {
 	if s.suggest(spec, checkedOut); s.Finalized != nil {
 		s.Next = s.afterFinalize(e)
 	}
+	s.Next = keepDuo(e, s.Next)
 	return s, nil
 }
 

@@ -2,6 +2,7 @@ package job
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -46,4 +47,13 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 	default:
 		s.Next = goThere + "git dex finalize"
 	}
+}
+
+// keepDuo adds --duo, which nothing remembers, to a suggested command that calls agents.
+func keepDuo(e *ralph.Engine, next string) string {
+	callsAgents := func(command string) bool { return strings.Contains(next, "git dex "+command) }
+	if e.Settings.Duo && slices.ContainsFunc([]string{"run", "review", "finalize"}, callsAgents) {
+		return next + " --duo"
+	}
+	return next
 }

@@ -70,7 +70,7 @@ func Review(ctx context.Context, e *ralph.Engine, request review.Request, ranges
 		if e.Settings.BaseRefGiven {
 			words = append(words, "--base-ref", e.Settings.BaseRef)
 		}
-		reviews.Next = shellquote.Join(words...)
+		reviews.Next = keepDuo(e, shellquote.Join(words...))
 	}
 	return reviews, err
 }

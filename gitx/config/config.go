@@ -37,6 +37,11 @@ type Settings struct {
 	SandboxAllow []string
 	// ReviewersOff holds the reviewers that are switched off.
 	ReviewersOff map[string]bool
+	Fallback     []string
+	AllowAgents  []string
+	Duo          bool
+
+	ownAgents map[string]string
 }
 
 // Flag is a setting given on the command line.
@@ -45,7 +50,7 @@ type Flag struct{ Name, Key, Value string }
 // Load reads the settings. Flags win over git config, which wins over .dex/config.
 func Load(ctx context.Context, repo *gitx.Repo, flags []Flag) (*Settings, error) {
 	s := &Settings{
-		RoleAgents: map[string]string{}, AgentCommands: map[string]string{}, ReviewersOff: map[string]bool{},
+		RoleAgents: map[string]string{}, AgentCommands: map[string]string{}, ReviewersOff: map[string]bool{}, ownAgents: map[string]string{},
 		Timeout: 20 * time.Minute, MaxTime: 2 * time.Hour, Retries: 4, Jobs: 4, MaxFixes: 2, FailOn: "major", Sandbox: "auto",
 	}
 	team, err := teamConfig(ctx, repo)
@@ -59,6 +64,10 @@ func Load(ctx context.Context, repo *gitx.Repo, flags []Flag) (*Settings, error)
 		return nil, err
 	}
 	for _, flag := range flags {
+		if flag.Name == DuoFlag {
+			s.Duo = true
+			continue
+		}
 		if strings.TrimSpace(flag.Value) == "" {
 			return nil, gitx.Usagef("--%s is empty; give it a value, or leave it out", flag.Name)
 		}
@@ -67,6 +76,11 @@ func Load(ctx context.Context, repo *gitx.Repo, flags []Flag) (*Settings, error)
 		if err := key.set(s, name, flag.Value); err != nil {
 			return nil, gitx.Usagef("--%s is %q, but %w", flag.Name, flag.Value, err)
 		}
+		s.noteChoice(key, name, flag.Value)
+	}
+	s.Fallback, s.AllowAgents = splitAgents(s.Fallback), splitAgents(s.AllowAgents)
+	if s.Duo {
+		s.applyDuo()
 	}
 	return s, nil
 }
@@ -97,6 +111,9 @@ func (s *Settings) applyFile(config gitx.Config, team bool) error {
 		}
 		if err := key.set(s, name, setting.Value); err != nil {
 			return gitx.Usagef("%s in %s is %q, but %w; %s", spelled, where, setting.Value, err, remedy)
+		}
+		if !team {
+			s.noteChoice(key, name, setting.Value)
 		}
 	}
 	return nil

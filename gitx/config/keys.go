@@ -14,7 +14,7 @@ import (
 type key struct {
 	// name may have a * for a name that the user chooses.
 	name string
-	// personal keys run commands or loosen confinement, so a repository cannot set them.
+	// personal keys run commands, send code elsewhere or loosen confinement, so a repository cannot set them.
 	personal bool
 	parse    func(s *Settings, name, value string) error
 	// list is set in place of parse for a repeatable key.
@@ -25,6 +25,8 @@ func keys() []key {
 	return []key{
 		{name: "dex.cli", parse: text(func(s *Settings) *string { return &s.CLI })},
 		{name: "dex.role.*.agent", parse: named(func(s *Settings) map[string]string { return s.RoleAgents })},
+		{name: "dex.fallback", personal: true, list: func(s *Settings) *[]string { return &s.Fallback }},
+		{name: "dex.allowAgent", personal: true, list: func(s *Settings) *[]string { return &s.AllowAgents }},
 		{name: "dex.agent.*.command", personal: true, parse: named(func(s *Settings) map[string]string { return s.AgentCommands })},
 		{name: "dex.timeout", parse: duration(func(s *Settings) *time.Duration { return &s.Timeout })},
 		{name: "dex.maxTime", parse: duration(func(s *Settings) *time.Duration { return &s.MaxTime })},

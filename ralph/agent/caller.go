@@ -22,6 +22,10 @@ type Options struct {
 	// Default is the agent of a role that has none; if empty, the first installed.
 	Default string
 	Roles   map[Role]string
+	// Fallback lists the agents that take over from one that is at its usage limit or keeps failing.
+	Fallback []string
+	// Chosen, unless nil, lists the agents that the user named. Caller.Chosen says which others may be called.
+	Chosen []string
 	// Custom maps a name to a shell command, and wins over a built-in name.
 	Custom map[string]string
 	// Env is the environment in which to look for CLIs, their state and API keys.
@@ -81,7 +85,9 @@ type Caller struct {
 
 	mu       sync.Mutex
 	started  int
-	spent    event.Usage
+	budget   budget
+	allowed  []string
+	benched  map[Spec]time.Time
 	finished []event.Call
 	accounts map[string]*account
 }
@@ -91,7 +97,7 @@ func New(options Options) *Caller {
 	if options.Emit == nil {
 		options.Emit = func(event.Event) {}
 	}
-	c := &Caller{options: options, accounts: map[string]*account{}}
+	c := &Caller{options: options, accounts: map[string]*account{}, benched: map[Spec]time.Time{}, budget: newBudget()}
 	c.halted, c.halt = context.WithCancelCause(context.Background())
 	return c
 }
@@ -107,48 +113,66 @@ func (c *Caller) Calls() []event.Call {
 	return slices.SortedFunc(slices.Values(c.finished), func(a, b event.Call) int { return a.ID - b.ID })
 }
 
-// Call runs the request until it has an answer, waiting out transient failures
-// and usage limits. An agent that fails gives a *Failure.
+// Call runs the request until it has an answer, waiting out transient failures and
+// usage limits, or handing it to a fallback. If all fail, it gives the first agent's *Failure.
 func (c *Caller) Call(ctx context.Context, site Site, request Request) (Answer, error) {
-	spec, tool, err := c.choose(request.Role, request.Agent)
+	all, err := c.candidates(request)
 	if err != nil {
 		return Answer{}, err
 	}
-	answer := Answer{Agent: spec}
-	if tool.interprets {
-		request.Prompt = defuse(request.Prompt, site.Dir())
-	}
-	next := attempt{Request: request, spec: spec, tool: tool, site: site, account: c.account(tool.name)}
-	for retries, pauses := 0, 0; ; {
-		if length := utf8.RuneCountInString(next.Prompt); tool.maxPrompt > 0 && length > tool.maxPrompt {
-			return answer, &Failure{
-				Kind: ContextTooLong, Agent: tool.name, next: "split the work, or choose another agent with --cli",
-				what: fmt.Sprintf("takes prompts of up to %d characters, and this one has %d", tool.maxPrompt, length),
-			}
+	return c.callAmong(ctx, site, request, all)
+}
+
+func (c *Caller) callAmong(ctx context.Context, site Site, request Request, all []*candidate) (Answer, error) {
+	answer, kept := Answer{Agent: all[0].spec}, ""
+	for {
+		if err := c.stopped(ctx); err != nil {
+			return answer, err
 		}
-		if next.id, err = c.admit(ctx, next); err != nil {
+		who := c.pick(all)
+		if who == nil {
+			return answer, all[0].out
+		}
+		next := attempt{Request: request, spec: who.spec, tool: who.tool, site: site, account: who.account}
+		if who.tool.interprets {
+			next.Prompt = defuse(next.Prompt, site.Dir())
+		}
+		next.Prompt += kept
+		if length := utf8.RuneCountInString(next.Prompt); who.tool.maxPrompt > 0 && length > who.tool.maxPrompt {
+			c.retire(all, who, &Failure{
+				Kind: ContextTooLong, Agent: who.tool.name, next: "split the work, or choose another agent with --cli",
+				what: fmt.Sprintf("takes prompts of up to %d characters, and this one has %d", who.tool.maxPrompt, length),
+			})
+			continue
+		}
+		var err error
+		if next.id, err = c.admit(ctx, next, func() bool { return c.pick(all) == who }); errors.Is(err, errPassedOver) {
+			continue
+		} else if err != nil {
 			return answer, err
 		}
 		spent := answer.Usage
 		answer, err = c.try(ctx, next)
-		answer.Usage = answer.Usage.Plus(spent)
+		answer.Usage, kept = answer.Usage.Plus(spent), keptEdits(request.Role)
 		failure, _ := errors.AsType[*Failure](err)
 		switch {
-		case failure == nil:
+		case failure == nil || failure.Kind == Timeout:
 			return answer, err
-		case failure.Kind == Transient && retries < c.options.Retries:
-			err = c.backOff(ctx, failure, request.Task, retries)
-			retries++
-		case failure.Kind == UsageLimit:
-			err = c.pause(next.account, failure, pauses)
-			pauses++
-		case failure.Kind == Login:
-			c.close(next.account, failure)
+		case failure.Kind == Transient && who.retries < c.options.Retries:
+			if err := c.backOff(ctx, failure, request.Task, who.retries); err != nil {
+				return answer, err
+			}
+			who.retries++
+		case failure.Kind == UsageLimit && c.pause(all, who, failure):
+		default:
+			if failure.Kind == Login || failure.Kind == UsageLimit {
+				c.close(who.account, failure)
+			}
+			c.retire(all, who, failure)
+			if c.pick(all) == nil {
+				return answer, all[0].out
+			}
 		}
-		if err != nil {
-			return answer, err
-		}
-		next.Prompt = request.Prompt + keptEdits(request.Role)
 	}
 }
 
@@ -165,12 +189,17 @@ func (c *Caller) backOff(ctx context.Context, failure *Failure, task string, ret
 }
 
 // Ask is Call for an answer that must be read. One that read rejects is asked
-// for once more, with read's error; a second gives an Unclear *Failure.
+// for once more, with read's error; a second is an Unclear *Failure of that agent.
 func Ask[T any](ctx context.Context, c *Caller, site Site, r Request, read func(text string) (T, error)) (T, Answer, error) {
 	var none T
+	all, err := c.candidates(r)
+	if err != nil {
+		return none, Answer{}, err
+	}
 	var spent event.Usage
-	for again := false; ; again = true {
-		answer, err := c.Call(ctx, site, r)
+	prompt, corrected := r.Prompt, map[Spec]bool{}
+	for {
+		answer, err := c.callAmong(ctx, site, r, all)
 		spent = spent.Plus(answer.Usage)
 		answer.Usage = spent
 		if err != nil {
@@ -181,9 +210,17 @@ func Ask[T any](ctx context.Context, c *Caller, site Site, r Request, read func(
 			return value, answer, nil
 		}
 		fault := oneLine(err.Error(), maxDetail)
-		if again {
-			return none, answer, &Failure{Kind: Unclear, Agent: answer.Agent.Name, Detail: fault, Log: answer.log}
+		if !corrected[answer.Agent] {
+			corrected[answer.Agent], r.Prompt = true, prompt+correction(fault)+keptEdits(r.Role)
+			for _, who := range all {
+				who.retries = 0
+			}
+			continue
 		}
-		r.Prompt += correction(fault) + keptEdits(r.Role)
+		unclear := all[slices.IndexFunc(all, func(who *candidate) bool { return who.spec == answer.Agent })]
+		c.retire(all, unclear, &Failure{Kind: Unclear, Agent: answer.Agent.Name, Detail: fault, Log: answer.log})
+		if r.Prompt = prompt + keptEdits(r.Role); c.pick(all) == nil {
+			return none, answer, all[0].out
+		}
 	}
 }

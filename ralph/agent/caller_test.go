@@ -197,7 +197,7 @@ func TestCaps(t *testing.T) {
 	})
 	for _, options := range []Options{{MaxTokens: 600}, {MaxCost: 0.002}} {
 		r := newRig(t, options, prints(captured(t, "claude-success"), 0))
-		for _, want := range []FailureKind{"", "", Budget} {
+		for _, want := range []FailureKind{"", Budget} {
 			_, err := r.call("claude")
 			equal(t, "kind", kindOf(err), want)
 		}

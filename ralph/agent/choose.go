@@ -31,6 +31,9 @@ func (c *Caller) choose(role Role, wanted string) (Spec, *cli, error) {
 	if err != nil {
 		return Spec{}, nil, err
 	}
+	if c.options.Chosen != nil && !slices.Contains(c.Chosen(), NameOf(tool.name)) {
+		return Spec{}, nil, fmt.Errorf("%s is installed, but you have not chosen it, so it gets no code: allow it with `git config --add dex.allowAgent %[1]s`, or name another agent", tool.name)
+	}
 	if c.options.MaxCost > 0 && !tool.reportsCost {
 		return Spec{}, nil, fmt.Errorf("%s reports no cost, so dex.maxCost would never stop it: use dex.maxCalls instead", tool.name)
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -45,98 +46,105 @@ func (c *Caller) account(agent string) *account {
 	return c.accounts[agent]
 }
 
+// errPassedOver means that a call is no longer for the agent that it waited for.
+var errPassedOver = errors.New("another agent is to take the call")
+
 // admit waits until a process may start, counts it and returns its id.
-func (c *Caller) admit(ctx context.Context, a attempt) (int, error) {
+func (c *Caller) admit(ctx context.Context, a attempt, stillWanted func() bool) (id int, err error) {
 	if a.tool.startsAlone && a.account.used.Swap(true) {
 		if err := c.wait(ctx, headStart, a.account.up); err != nil {
 			return 0, err
 		}
 		a.account.markUp()
 	}
-	for {
-		id, pause, err := c.reserve(ctx, a)
+	for stillWanted() {
+		turn, err := c.reserve(ctx, a)
 		if err != nil {
 			a.account.markUp()
 		}
-		if pause <= 0 {
-			return id, err
+		if turn.pause <= 0 {
+			return turn.id, err
+		}
+		if !stillWanted() {
+			break
 		}
 		// Timers stand still while a laptop sleeps, so look at the clock now and then.
-		if err := c.wait(ctx, min(pause, time.Minute), nil); err != nil {
+		if err := c.wait(ctx, min(turn.pause, time.Minute), turn.sooner); err != nil {
 			return 0, err
 		}
 	}
+	return 0, errPassedOver
 }
 
-// reserve takes the next id, unless the agent is paused or no call may start.
-func (c *Caller) reserve(ctx context.Context, a attempt) (id int, pause time.Duration, err error) {
+// ticket is a call's id, or else how long it must wait unless sooner is closed.
+type ticket struct {
+	id     int
+	pause  time.Duration
+	sooner <-chan struct{}
+}
+
+// reserve takes the next id, unless the call must wait or may not start.
+func (c *Caller) reserve(ctx context.Context, a attempt) (ticket, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := c.stopped(ctx); err != nil {
-		return 0, 0, err
+		return ticket{}, err
 	}
 	if a.account.closed != nil {
-		return 0, 0, a.account.closed
+		return ticket{}, errPassedOver
 	}
-	if limit, key := c.reachedCap(); key != "" {
-		return 0, 0, &Failure{
-			Kind: Budget, Agent: a.tool.name,
-			what: "was not called, because the budget of " + limit + " is spent",
-			next: "run the command again to go on, or raise " + key,
-		}
+	if most := c.options.MaxCalls; most > 0 && c.started >= most {
+		return ticket{}, overBudget(a.tool.name, fmt.Sprintf("%d call(s) is spent", most), "dex.maxCalls")
+	}
+	kind := callKind{a.spec.String(), string(a.Role)}
+	if hold, refusal := c.budget.afford(kind, c.options.ceilings()); refusal != nil {
+		return ticket{}, refusal
+	} else if hold {
+		return ticket{pause: time.Minute, sooner: c.budget.settled}, nil
 	}
 	if pause := time.Until(a.account.pausedUntil); pause > 0 {
-		return 0, pause, nil
+		return ticket{pause: pause}, nil
 	}
 	c.started++
-	return c.started, 0, nil
-}
-
-func (c *Caller) reachedCap() (limit, key string) {
-	switch o := c.options; {
-	case o.MaxCalls > 0 && c.started >= o.MaxCalls:
-		return fmt.Sprintf("%d call(s)", o.MaxCalls), "dex.maxCalls"
-	case o.MaxTokens > 0 && c.spent.Tokens() >= o.MaxTokens:
-		return fmt.Sprintf("%d tokens", o.MaxTokens), "dex.maxTokens"
-	case o.MaxCost > 0 && c.spent.Cost >= o.MaxCost:
-		return fmt.Sprintf("$%g", o.MaxCost), "dex.maxCost"
-	}
-	return "", ""
+	c.budget.running[kind]++
+	return ticket{id: c.started}, nil
 }
 
 func (c *Caller) record(call event.Call) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.spent = c.spent.Plus(call.Usage)
+	c.budget.settle(call)
 	c.finished = append(c.finished, call)
 }
 
-// pause holds back the agent's calls until its usage limit resets. It returns
-// the failure if that is not worth waiting for.
-func (c *Caller) pause(a *account, failure *Failure, earlierPauses int) error {
+// pause holds back the agent's calls until its usage limit resets, if that is worth waiting for.
+func (c *Caller) pause(all []*candidate, who *candidate, failure *Failure) (worthIt bool) {
 	const layout = "Mon 2 Jan 15:04 MST"
 	now := time.Now().Round(0)
 	if failure.reset.Sub(now) > maxPause {
 		failure.what = "has reached its usage limit until " + failure.reset.Local().Format(layout)
+		return false
 	}
-	if failure.reset.Sub(now) > maxPause || earlierPauses >= maxPauses {
-		c.close(a, failure)
-		return failure
+	if who.pauses >= maxPauses {
+		return false
 	}
 	until := failure.reset.Add(resetMargin).Local()
 	if !until.After(now) {
-		until = now.Add(firstPause << earlierPauses)
+		until = now.Add(firstPause << who.pauses)
 	}
+	who.pauses++
 	c.mu.Lock()
-	news := until.Sub(a.pausedUntil) > resetMargin
-	if until.After(a.pausedUntil) {
-		a.pausedUntil = until.Round(0)
+	news := until.Sub(who.account.pausedUntil) > resetMargin
+	if until.After(who.account.pausedUntil) {
+		who.account.pausedUntil = until.Round(0)
 	}
 	c.mu.Unlock()
-	if news {
+	if next := c.pick(all); news && next != nil && next.account != who.account {
+		c.options.Emit.Warnf("%s has reached its usage limit until %s; %s takes over", failure.Agent, until.Format(layout), next.spec)
+	} else if news {
 		c.options.Emit.Warnf("%s has reached its usage limit; its calls wait until %s", failure.Agent, until.Format(layout))
 	}
-	return nil
+	return true
 }
 
 // close makes every further call to the agent fail at once.
