@@ -106,8 +106,8 @@ func (a *app) wholeJob(ctx context.Context, e *ralph.Engine, flags rootFlags, ar
 		if len(args) > 0 {
 			return gitx.Usagef("give either a request or --plan, not both")
 		}
-		if flags.plan.amend || flags.plan.name != "" {
-			return gitx.Usagef("--amend and --name are for a request, and --plan runs a file as it is; leave one of them out")
+		if flags.plan.amend || flags.plan.name != "" || flags.plan.given("debate") || flags.plan.given("rounds") {
+			return gitx.Usagef("--amend, --name, --debate and --rounds are for a request, and --plan runs a file as it is; leave one of them out")
 		}
 		if flags.plan.dryRun {
 			return a.show(ctx, e, flags.file, flags.run.branch)

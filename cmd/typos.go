@@ -34,7 +34,7 @@ func refuseTypo(root *cobra.Command, args []string) error {
 		return gitx.Usagef("%q is not a command; did you mean `git dex %s`? %s", word, strings.Join(meant, "` or `git dex "), asRequest)
 	}
 	// A lone word is a guess at a command, unless a flag of the planner's comes with it.
-	if len(args) == 1 && !slices.ContainsFunc([]string{"yes", "dry-run", "amend", "name"}, root.Flags().Changed) {
+	if len(args) == 1 && !slices.ContainsFunc([]string{"yes", "dry-run", "amend", "name", "debate"}, root.Flags().Changed) {
 		return gitx.Usagef("%q is not a command; `git dex -h` lists them. %s", word, asRequest)
 	}
 	return nil

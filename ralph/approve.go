@@ -69,7 +69,7 @@ func (s *Stored) NeedApproval() error {
 	if commands != "" {
 		commands = ". It runs:" + commands
 	}
-	return gitx.Usagef("the plan %s is not approved here; read and approve it with `git dex run %s`%s", s.Name, s.Name, commands)
+	return gitx.Usagef("the plan %s is not approved here; read and approve it with `git dex run %s`%s", s.Name, s.Handle(), commands)
 }
 
 // commands lists the plan's checks, each after a line break.

@@ -84,6 +84,7 @@ func (e *Engine) namesakes(view *ledger.View, name string) ([]*Stored, error) {
 		}
 	}
 	for _, s := range plans {
+		s.hasNamesake = len(plans) > 1
 		for _, other := range h.revisions {
 			if other != s && other.ID == s.ID && h.accepted[stampOf(other.record)] {
 				s.earlier = append(s.earlier, other.record)
@@ -141,7 +142,7 @@ func (e *Engine) Arrivals(records []string) ([]Arrival, error) {
 		for _, s := range plans {
 			arrival := Arrival{name, cmp.Or(s.Title, "untitled"), s.Approved}
 			if s != e.meant(plans) {
-				arrival.Name += "@" + s.ID
+				arrival.Name = s.Handle()
 			}
 			if arrived[s.record] {
 				arrivals = append(arrivals, arrival)

@@ -56,9 +56,19 @@ type Stored struct {
 	Approved bool
 	// drafted says that this revision was written in this repository.
 	drafted bool
+	// hasNamesake says that another clone made a plan of this name.
+	hasNamesake bool
 	// record is this revision's, and earlier lists those of the accepted revisions before it.
 	record  string
 	earlier []string
+}
+
+// Handle is what to type for this plan and no other.
+func (s *Stored) Handle() string {
+	if s.hasNamesake && s.ID != "" {
+		return s.Name + "@" + s.ID
+	}
+	return s.Name
 }
 
 // ErrNoPlan means that no plan has the name, or that there is no plan at all.

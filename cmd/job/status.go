@@ -21,6 +21,9 @@ type Status struct {
 	Review  *review.Stored `json:"review"`
 	Running []event.Run    `json:"running"`
 	Next    string         `json:"next,omitempty"`
+
+	// handle is what to type for Plan.
+	handle string
 }
 
 // ReadStatus calls no agent and changes nothing.
@@ -40,6 +43,7 @@ func ReadStatus(ctx context.Context, e *ralph.Engine) (s Status, err error) {
 		if err != nil {
 			return s, err
 		}
+		s.handle = stored.Handle()
 		s.Plan, s.Others = &plan, slices.DeleteFunc(s.Others, func(name string) bool { return name == plan.Name })
 	} else if !errors.Is(err, ralph.ErrNoPlan) {
 		return s, err
@@ -64,7 +68,7 @@ func (s Status) next(at review.Range, bar review.Severity) string {
 	case len(s.Running) > 0:
 		return ""
 	case s.Plan != nil && s.Plan.Count(event.Done) < len(s.Plan.Groups):
-		return "git dex run " + s.Plan.Name
+		return "git dex run " + s.handle
 	case at.Base == "" || at.Base == at.Head:
 		return `git dex "your request"`
 	case s.Review == nil || s.Review.Stale || len(s.Review.Missing) > 0:
