@@ -107,7 +107,7 @@ func (a *app) wholeJob(ctx context.Context, e *ralph.Engine, flags rootFlags, ar
 			return gitx.Usagef("give either a request or --plan, not both")
 		}
 		if flags.plan.amend || flags.plan.name != "" || flags.plan.given("debate") || flags.plan.given("rounds") {
-			return gitx.Usagef("--amend, --name, --debate and --rounds are for a request, and --plan runs a file as it is; leave one of them out")
+			return gitx.Usagef("--debate, --rounds, --amend and --name are for a request, and --plan runs a file as it is; leave one of them out")
 		}
 		if flags.plan.dryRun {
 			return a.show(ctx, e, flags.file, flags.run.branch)
