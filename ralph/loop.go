@@ -51,7 +51,7 @@ type loop struct {
 	LoopRequest
 	engine *Engine
 	lander *Lander
-	// id is the same whenever the request is.
+	// id is the same whenever the request's words are: the command that resumes is printed on one line.
 	id    string
 	shelf Shelf
 	// floor is where the branch leaves the default one.
@@ -60,7 +60,7 @@ type loop struct {
 
 // Loop runs the rounds, and lands each one's changes as a checked commit.
 func (e *Engine) Loop(ctx context.Context, request LoopRequest) (Looped, error) {
-	l := &loop{LoopRequest: request, engine: e, id: ledger.Digest(request.Request)[:12]}
+	l := &loop{LoopRequest: request, engine: e, id: ledger.Digest(strings.Fields(request.Request)...)[:12]}
 	if err := l.start(ctx); err != nil {
 		return Looped{}, err
 	}
