@@ -44,6 +44,7 @@ func (e *Engine) debaters(d Debate) ([]string, error) {
 	} else if len(wanted) != 2 || slices.Contains(wanted, "") {
 		return nil, gitx.Usagef("a debate takes two agents; name them as in --debate=claude,codex")
 	}
+	e.Agents.Allow(wanted...)
 	var debaters []string
 	for i, role := range []agent.Role{agent.Plan, agent.Debate} {
 		if err := e.NeedAgent(role, wanted[i]); err != nil {

@@ -46,6 +46,9 @@ type Summary struct {
 	Problems  []ralph.Problem `json:"problems,omitempty"`
 	// Next is the command to type next.
 	Next string `json:"next,omitempty"`
+
+	// handle is what to type for the plan.
+	handle string
 }
 
 // Conclude ends the engine's run with the result that the summary and the error add up to.
@@ -78,7 +81,7 @@ func Plan(ctx context.Context, e *ralph.Engine, request ralph.PlanRequest) (Summ
 	var s Summary
 	stored, err := e.Plan(ctx, request)
 	if s.endWithDraft(stored, request.Person != nil && !request.DryRun, err); s.Draft != nil && !request.DryRun {
-		if s.Next = "git dex run " + stored.Name; !stored.Approved && !s.DraftSeen {
+		if s.Next = "git dex run " + s.handle; !stored.Approved && !s.DraftSeen {
 			s.Next += " --yes"
 		}
 	}
@@ -89,6 +92,7 @@ func Plan(ctx context.Context, e *ralph.Engine, request ralph.PlanRequest) (Summ
 // endWithDraft notes the plan, if any, that is left after its approval ended with err.
 func (s *Summary) endWithDraft(stored *ralph.Stored, asked bool, err error) {
 	if stored != nil && !errors.Is(err, ralph.ErrRejected) {
+		s.handle = stored.Handle()
 		s.Draft, s.DraftSeen = new(ralph.Describe(stored)), asked && !errors.Is(err, ralph.ErrNobodyToAsk)
 	}
 }
@@ -124,6 +128,7 @@ func (s *Summary) run(ctx context.Context, e *ralph.Engine, spec Spec) error {
 		s.endWithDraft(choice.Stored, spec.Person != nil, err)
 		return err
 	}
+	s.handle = choice.Handle()
 	built, err := e.Run(ctx, ralph.RunRequest{Plan: choice, Branch: spec.Branch, Lenient: spec.Lenient, Readers: len(reviewers)})
 	if s.Groups, s.Problems = built.Groups, built.Problems; built.Lander == nil {
 		return err

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 
 // suggest sets the command that most people will want next.
 func (s *Summary) suggest(spec Spec, checkedOut string) {
-	resume := []string{"git", "dex", "run", s.Plan}
+	resume := []string{"git", "dex", "run", cmp.Or(s.handle, s.Plan)}
 	goThere := ""
 	if s.Branch != "" && s.Branch != checkedOut {
 		spec.Branch, goThere = s.Branch, shellquote.Join("git", "switch", s.Branch)+" && "
@@ -31,7 +32,7 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 	}
 	switch {
 	case s.Draft != nil:
-		if resume[3] = s.Draft.Name; !s.DraftSeen {
+		if !s.DraftSeen {
 			resume = append(resume, "--yes")
 		}
 		s.Next = shellquote.Join(resume...)
