@@ -195,9 +195,9 @@ func TestCaps(t *testing.T) {
 		calls.Wait()
 		equal(t, "processes", len(r.commands), 7)
 	})
-	for _, options := range []Options{{MaxTokens: 600}, {MaxCost: 0.002}} {
+	for _, options := range []Options{{MaxTokens: 700}, {MaxCost: 0.0025}} {
 		r := newRig(t, options, prints(captured(t, "claude-success"), 0))
-		for _, want := range []FailureKind{"", Budget} {
+		for _, want := range []FailureKind{"", "", Budget} {
 			_, err := r.call("claude")
 			equal(t, "kind", kindOf(err), want)
 		}
