@@ -46,7 +46,7 @@ var (
 func readReply(answer, current string) (reply, error) {
 	answer = strings.TrimPrefix(strings.ReplaceAll(answer, "\r\n", "\n"), "\ufeff")
 	text := withoutCritique(plan.Extract(answer))
-	if _, err := plan.Parse([]byte(text)); err != nil {
+	if err := isWholePlan(text, current); err != nil {
 		if agrees(answer) {
 			return reply{agreed: true}, nil
 		}
@@ -63,6 +63,17 @@ func readReply(answer, current string) (reply, error) {
 		before = strings.TrimSpace(before[:last])
 	}
 	return reply{proposal: proposal{text: text}, critique: prompt.Clip(before, maxCritique)}, nil
+}
+
+// isWholePlan keeps a critique with boxes, or one rewritten task, from replacing the plan.
+func isWholePlan(text, current string) error {
+	if _, err := plan.Parse([]byte(text)); err != nil {
+		return err
+	}
+	if strings.HasPrefix(current, "# ") && !strings.HasPrefix(text, "# ") {
+		return errors.New("the plan has no `# Title`, so it seems to be only a part")
+	}
+	return nil
 }
 
 func isFence(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "```") }

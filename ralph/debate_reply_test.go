@@ -22,6 +22,7 @@ var (
 		"", "Looks fine.", "AGREED, but task 1 has no test.", "AGREED, but…", "**AGREED** with changes", "AGREED?", "NOT AGREED", "DISAGREED", "~~AGREED~~",
 		"AGREED\n\nHowever, the pool leaks.", "AGREED, provided that it is tested", "AGREED: add a test first", "AGREED\n- the pool leaks",
 		"AGREED.\nTask 1 doesn't compile.", "I will not say\nAGREED", "Agreed that the pool leaks", "The pool leaks.", "AGREED, but see:\n" + "## Task 1: A\nDepends: 9\n",
+		"Nearly:\n- [ ] add a test\n", "# Critique\n- [ ] add a test\n", "Replace this one:\n\n## Task 1: Add the pool\n- [ ] test it\n",
 	}
 	// challenges maps an answer that holds betterPlan to its critique.
 	challenges = map[string]string{
