@@ -8,8 +8,8 @@ import (
 	"git-dex/ralph/event"
 )
 
-// byHand stands for the agent of a group that a person did.
-const byHand = "none"
+// ByHand stands for the agent of a group that a person did.
+const ByHand = "none"
 
 // MarkDone records a group that a person did, as an empty commit that passes the checks like any other.
 func (e *Engine) MarkDone(ctx context.Context, request RunRequest, id string) (Built, error) {
@@ -31,12 +31,12 @@ func (e *Engine) MarkDone(ctx context.Context, request RunRequest, id string) (B
 		e.Emit.Warnf("Your uncommitted changes are not part of this; commit them if they belong to task %s", group.ID)
 	}
 	job := r.jobFor(group)
-	job.Agent = byHand
+	job.Agent = ByHand
 	tip, err := e.Repo.ReadCommit(r.target.tip)
 	if err != nil {
 		return built, err
 	}
-	message := WithTrailers("Mark as done: "+oneLine(group.Title, 100), append(job.Trailers, Trailer{AgentTrailer, byHand})...)
+	message := WithTrailers("Mark as done: "+oneLine(group.Title, 100), append(job.Trailers, Trailer{AgentTrailer, ByHand})...)
 	commit, err := e.Repo.MakeCommit(ctx, gitx.CommitRequest{Tree: tip.Tree, Parents: []string{tip.ID}, Message: message})
 	if err == nil {
 		commit, err = r.lander.enqueue(ctx, job, commit)
@@ -49,7 +49,7 @@ func (e *Engine) MarkDone(ctx context.Context, request RunRequest, id string) (B
 		return built, nil
 	}
 	status := groupStatus(group, event.Done)
-	status.Commit, status.Agent = commit.ID, byHand
+	status.Commit, status.Agent = commit.ID, ByHand
 	r.writeDown(ctx, job, group, status)
 	return built, nil
 }
