@@ -184,6 +184,8 @@ func (c *Caller) run(parent context.Context, a attempt, heard *report, log io.Wr
 		return context.Cause(ctx)
 	case heard.failure == nil && err != nil:
 		return fmt.Errorf("run %s: %w", a.tool.name, err)
+	case heard.failure == nil && a.tool.diagnose != nil:
+		heard.failure = a.tool.diagnose(stderr.String())
 	}
 	failure := cmp.Or(heard.failure, exitFailure(code))
 	failure.Detail = cmp.Or(failure.Detail, strings.ToValidUTF8(stderr.String(), ""))

@@ -38,6 +38,9 @@ func (c *Caller) choose(role Role, wanted string) (Spec, *cli, error) {
 		return Spec{}, nil, fmt.Errorf("%s reports no cost, so dex.maxCost would never stop it: use dex.maxCalls instead", tool.name)
 	}
 	spec.Name = tool.name
+	if err := tool.accepts(spec); err != nil {
+		return Spec{}, nil, err
+	}
 	return spec, tool, nil
 }
 

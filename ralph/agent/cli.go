@@ -44,6 +44,8 @@ type cli struct {
 	// command fills in Argv, Env and Access, and Stdin if that is not the prompt as it stands.
 	command func(launch) place.Command
 	listen  func(*report) listener
+	// diagnose, if set, may find in stderr why a process reported neither an answer nor a failure.
+	diagnose func(stderr string) *Failure
 }
 
 // accepts refuses a choice that the CLI would ignore, and the ledger then misstate.

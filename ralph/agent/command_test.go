@@ -47,6 +47,7 @@ func TestChoose(t *testing.T) {
 		{Options{}, "zzzzzz", `"zzzzzz": choose one of claude, codex`},
 		{Options{Env: nowhere}, "codex", "npm install -g @openai/codex"},
 		{Options{Env: nowhere}, "", "no coding agent is installed"},
+		{Options{}, "gemini:flash:high", `write "gemini:flash"`},
 		{Options{MaxCost: 1}, "codex", "reports no cost"},
 	} {
 		spec, err := newRig(t, c.options).Choose(Task, c.wanted)

@@ -13,12 +13,13 @@ func pi() *cli {
 	return &cli{
 		name:        "pi",
 		install:     "npm install -g @mariozechner/pi-coding-agent",
-		login:       "pi /login",
+		login:       "pi",
 		spareKeys:   vendorKeys(),
 		nesting:     []string{"PI_CODING_AGENT"},
 		reportsCost: true,
 		interprets:  true,
 		command:     piCommand,
+		diagnose:    diagnosePi,
 		listen: func(r *report) listener {
 			return readEvents(r, weighPi, piStream{r}.handle)
 		},
@@ -45,6 +46,17 @@ func piCommand(l launch) place.Command {
 				"bin", "extensions", "git", "prompts", "skills"),
 		},
 	}
+}
+
+// diagnosePi knows the refusals that come before any request.
+func diagnosePi(stderr string) *Failure {
+	switch {
+	case mentions(stderr, "no api key", "use /login"):
+		return &Failure{Kind: Login}
+	case mentions(stderr, "--list-models"):
+		return &Failure{Kind: Refused}
+	}
+	return nil
 }
 
 // weighPi leaves out most events, since pi repeats each message in several.
