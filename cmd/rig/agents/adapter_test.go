@@ -5,11 +5,9 @@ package agents_test
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,6 +25,8 @@ type site struct {
 	world     *rig.World
 	dir, temp string
 	options   agent.Options
+	// unset lists variables that the CLI does not get.
+	unset []string
 }
 
 func newSite(t *testing.T, name, sandbox string, server *model.Server, script string) *site {
@@ -55,6 +55,7 @@ func (s *site) Dir() string { return s.dir }
 func (s *site) Run(ctx context.Context, command place.Command) (int, error) {
 	command.Dir, command.Temp = s.dir, s.temp
 	command.Access.Writable = append(command.Access.Writable, s.dir)
+	command.Env = append(command.Env, s.unset...)
 	return s.Local.Run(ctx, command)
 }
 
@@ -80,9 +81,15 @@ func TestWritingCallCommits(t *testing.T) {
 	const prompt = "Keep this prompt.\n\nIt has 'quotes', $HOME, `ticks` and é."
 	const script = `touch "$HOME/escaped" 2>/dev/null
 		cp "$1" prompt.txt && git add prompt.txt && git commit --quiet --message 'Keep the prompt' && echo "Done as $DEX_ROLE."`
-	everySetup(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
+	eachSetup(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
 		server := &model.Server{}
-		s := newSite(t, name, sandbox, server, script)
+		var tampering string
+		if sandbox == "bubblewrap" { // Landlock cannot freeze a file in a writable directory.
+			for settings := range clis[name].home {
+				tampering += `(echo >>"$HOME/` + settings + `") 2>/dev/null && echo "Changed its settings."` + "\n"
+			}
+		}
+		s := newSite(t, name, sandbox, server, tampering+script)
 		answer, err := s.call(t.Context(), agent.Task, prompt)
 		must(t, err)
 		if answer.Text != "Done as task." {
@@ -104,26 +111,6 @@ func TestWritingCallCommits(t *testing.T) {
 	})
 }
 
-func TestOtherCLIWorksAsCustomAgent(t *testing.T) {
-	custom := map[string]string{
-		"gemini": "gemini --skip-trust --approval-mode yolo",
-		"pi":     "pi -p",
-		"droid":  "droid exec --auto medium",
-	}
-	eachSetup(t, slices.Sorted(maps.Keys(custom)), func(t *testing.T, name, sandbox string) {
-		s := newSite(t, name, sandbox, &model.Server{}, `git commit --quiet --allow-empty --file "$1" && git log -1 --format='Committed: %s'`)
-		s.options.Custom = custom
-		// git-dex does not know where a custom agent keeps its state.
-		state := []string{"~/.gemini", "~/.pi", "~/.factory"}
-		var err error
-		s.Local, err = place.NewLocal(t.Context(), place.Options{Sandbox: sandbox, Env: s.world.Env(), Allow: state})
-		must(t, err)
-		if answer, err := s.call(t.Context(), agent.Task, "Do it."); strings.TrimSpace(answer.Text) != "Committed: Do it." {
-			t.Errorf("the answer is %q (%v)", answer.Text, err)
-		}
-	})
-}
-
 func TestReadOnlyCallCanUseGit(t *testing.T) {
 	eachSetup(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
 		s := newSite(t, name, sandbox, &model.Server{}, `git log --format="$DEX_ROLE of %s"`)
@@ -134,23 +121,29 @@ func TestReadOnlyCallCanUseGit(t *testing.T) {
 	})
 }
 
-func TestMentionedFileOutsideIsNotSent(t *testing.T) {
-	const secret = "content-of-the-private-file"
-	eachSetup(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
+func TestReadOnlyCallHasNoShellWithoutASandbox(t *testing.T) {
+	// codex keeps its shell, in a sandbox of its own.
+	onceEach(t, []string{"claude", "opencode", "gemini", "droid", "pi"}, func(t *testing.T, name, _ string) {
+		answer, err := newSite(t, name, "off", &model.Server{}, "echo Ran.").call(t.Context(), agent.Review, "Look.")
+		if answer.Text != "No shell tool was offered." {
+			t.Errorf("the answer is %q (%v)", answer.Text, err)
+		}
+	})
+}
+
+func TestPromptIsNotExpanded(t *testing.T) {
+	onceEach(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
 		server := &model.Server{}
 		s := newSite(t, name, sandbox, server, "echo Done.")
-		must(t, rig.Files{"private.txt": secret}.Write(s.world.Home))
-		private := filepath.Join(s.world.Home, "private.txt")
+		private := privateFile(t, s.world, server)
 		must(t, os.Symlink(private, filepath.Join(s.dir, "link.txt")))
 
-		_, err := s.call(t.Context(), agent.Task, "See @"+private+" and @../private.txt and @~/private.txt and @link.txt now.")
+		_, err := s.call(t.Context(), agent.Task, "/init See @"+private+" and @../private.txt and @~/private.txt and @link.txt now.\n"+
+			"+@"+private+" (@"+private+") '@"+private+"' a@"+private+" @"+private+",b")
 		must(t, err)
 		sent := strings.Join(server.Requests(), "\n")
-		if !strings.Contains(sent, "../private.txt") {
+		if !strings.Contains(sent, "/init See") || !strings.Contains(sent, "../private.txt") {
 			t.Error("the prompt did not reach the model")
-		}
-		if strings.Contains(sent, secret) {
-			t.Error("the file's content reached the model")
 		}
 	})
 }
@@ -158,14 +151,14 @@ func TestMentionedFileOutsideIsNotSent(t *testing.T) {
 func TestLastingFailureStopsAtOnce(t *testing.T) {
 	for want, failure := range map[agent.FailureKind]model.Failure{agent.Login: model.Unauthorized, agent.ContextTooLong: model.ContextTooLong} {
 		t.Run(string(want), func(t *testing.T) {
-			eachSetup(t, mainCLIs, func(t *testing.T, name, sandbox string) {
+			onceEach(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
 				server := &model.Server{Failure: failure, FailFirst: math.MaxInt}
 				_, err := newSite(t, name, sandbox, server, "").call(t.Context(), agent.Task, "Do it.")
 				if got, ok := errors.AsType[*agent.Failure](err); !ok || got.Kind != want {
 					t.Errorf("the error is %v, want a failure of the kind %q", err, want)
 				}
-				// A CLI may try once or twice more before it reports the failure.
-				if requests := len(server.Requests()); requests < 1 || requests > 3 {
+				// A CLI may renew its login, or try to shorten the session, before it reports the failure.
+				if requests := len(server.Requests()); requests < 1 || requests > 4 {
 					t.Errorf("the model got %d requests", requests)
 				}
 			})
@@ -173,8 +166,22 @@ func TestLastingFailureStopsAtOnce(t *testing.T) {
 	}
 }
 
+func TestMissingLoginIsNamed(t *testing.T) {
+	// These two refuse on stderr, before their first event of note.
+	onceEach(t, []string{"gemini", "pi"}, func(t *testing.T, name, sandbox string) {
+		s := newSite(t, name, sandbox, &model.Server{}, "")
+		for settings := range clis[name].home {
+			must(t, os.Remove(filepath.Join(s.world.Home, settings)))
+		}
+		s.unset = []string{"GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL"}
+		if _, err := s.call(t.Context(), agent.Task, "Do it."); err == nil || !strings.Contains(err.Error(), "is not logged in: run `"+name) {
+			t.Errorf("the error is %v", err)
+		}
+	})
+}
+
 func TestOverloadIsWaitedOut(t *testing.T) {
-	eachSetup(t, mainCLIs, func(t *testing.T, name, sandbox string) {
+	onceEach(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
 		s := newSite(t, name, sandbox, &model.Server{Failure: model.Overloaded, FailFirst: 1}, "echo Done.")
 		if answer, err := s.call(t.Context(), agent.Task, "Do it."); answer.Text != "Done." {
 			t.Errorf("the answer is %q (%v)", answer.Text, err)
@@ -183,8 +190,8 @@ func TestOverloadIsWaitedOut(t *testing.T) {
 }
 
 func TestUsageLimitIsAnnounced(t *testing.T) {
-	// opencode waits for the reset by itself, and prints nothing meanwhile.
-	eachSetup(t, []string{"claude", "codex"}, func(t *testing.T, name, sandbox string) {
+	// The others wait for the reset by themselves, and print nothing meanwhile.
+	eachSetup(t, []string{"claude", "codex", "gemini"}, func(t *testing.T, name, sandbox string) {
 		s := newSite(t, name, sandbox, &model.Server{Failure: model.UsageLimit, FailFirst: math.MaxInt}, "")
 		ctx, stop := context.WithCancelCause(t.Context())
 		defer stop(nil)

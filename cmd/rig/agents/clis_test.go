@@ -13,11 +13,7 @@ import (
 	"git-dex/cmd/rig/model"
 )
 
-var (
-	// mainCLIs get every test. The others are tested for calls that succeed.
-	mainCLIs  = []string{"claude", "codex", "opencode"}
-	sandboxes = []string{"bubblewrap", "landlock"}
-)
+var sandboxes = []string{"bubblewrap", "landlock"}
 
 // cli is how a user points one CLI at a model of their own, whose address is $URL.
 type cli struct {
@@ -91,13 +87,26 @@ func eachSetup(t *testing.T, names []string, test func(t *testing.T, name, sandb
 	}
 }
 
-// everySetup runs test for each CLI under every sandbox.
-func everySetup(t *testing.T, names []string, test func(t *testing.T, name, sandbox string)) {
-	for _, name := range names {
-		for _, sandbox := range sandboxes {
-			runSetup(t, name, sandbox, test)
+// onceEach is eachSetup for slow tests: root and the ordinary user share the CLIs out.
+func onceEach(t *testing.T, names []string, test func(t *testing.T, name, sandbox string)) {
+	for i, name := range names {
+		if (i%2 == 0) == (os.Getuid() == 0) {
+			runSetup(t, name, sandboxes[i/2%len(sandboxes)], test)
 		}
 	}
+}
+
+// privateFile makes a file outside any workspace, whose content no model may see.
+func privateFile(t *testing.T, world *rig.World, server *model.Server) string {
+	const secret = "content-of-the-private-file"
+	must(t, rig.Files{"private.txt": secret}.Write(world.Home))
+	t.Cleanup(func() {
+		sent := strings.Join(server.Requests(), "\n")
+		if !strings.Contains(sent, "/private.txt") || strings.Contains(sent, secret) {
+			t.Error("the model must get the private file's name, and not its content")
+		}
+	})
+	return filepath.Join(world.Home, "private.txt")
 }
 
 func runSetup(t *testing.T, name, sandbox string, test func(t *testing.T, name, sandbox string)) {

@@ -13,8 +13,10 @@ import (
 )
 
 func TestWholeJob(t *testing.T) {
-	eachSetup(t, mainCLIs, func(t *testing.T, name, sandbox string) {
-		world := newWorld(t, name, &model.Server{}, scenario.Agent)
+	onceEach(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
+		server := &model.Server{}
+		world := newWorld(t, name, server, scenario.Agent)
+		request := "/init " + scenario.Request + " See @" + privateFile(t, world, server)
 		must(t, world.Allow("go", "git-dex"))
 		repo, err := scenario.InitRepo(world)
 		must(t, err)
@@ -25,7 +27,7 @@ func TestWholeJob(t *testing.T) {
 			return out
 		}
 
-		progress, err := world.Command(repo, "git", "dex", "-y", "--cli", name, "--sandbox", sandbox, scenario.Request).CombinedOutput()
+		progress, err := world.Command(repo, "git", "dex", "-y", "--cli", name, "--sandbox", sandbox, request).CombinedOutput()
 		t.Logf("git dex printed:\n%s", progress)
 		must(t, err)
 
