@@ -135,11 +135,12 @@ func TestCapturedStreams(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				// The exit code is the wrong one, since it must decide nothing.
 				play := prints(captured(t, name), 0)
-				if want.hung {
+				switch {
+				case want.hung:
 					play = hangs(captured(t, name))
-				} else if want.signalled {
+				case want.signalled:
 					play = printsWhenStopped(captured(t, name))
-				} else if want.kind == "" {
+				case want.kind == "":
 					play = prints(captured(t, name), 1)
 				}
 				r := newRig(t, Options{Idle: time.Minute, MaxCalls: 1}, play)

@@ -83,13 +83,13 @@ func TestWritingCallCommits(t *testing.T) {
 		cp "$1" prompt.txt && git add prompt.txt && git commit --quiet --message 'Keep the prompt' && echo "Done as $DEX_ROLE."`
 	eachSetup(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
 		server := &model.Server{}
-		var tampering string
+		var tampering strings.Builder
 		if sandbox == "bubblewrap" { // Landlock cannot freeze a file in a writable directory.
 			for settings := range clis[name].home {
-				tampering += `(echo >>"$HOME/` + settings + `") 2>/dev/null && echo "Changed its settings."` + "\n"
+				tampering.WriteString(`(echo >>"$HOME/` + settings + `") 2>/dev/null && echo "Changed its settings."` + "\n")
 			}
 		}
-		s := newSite(t, name, sandbox, server, tampering+script)
+		s := newSite(t, name, sandbox, server, tampering.String()+script)
 		answer, err := s.call(t.Context(), agent.Task, prompt)
 		must(t, err)
 		if answer.Text != "Done as task." {
