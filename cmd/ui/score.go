@@ -97,7 +97,7 @@ func duties(m job.Member) string {
 	}
 	if len(others) == 0 {
 		own = []string{"all"}
-	} else if len(others) < len(own) {
+	} else if len(others) < len(own)/2 {
 		own = []string{"all but " + strings.Join(others, ", ")}
 	}
 	if m.Fallback {
