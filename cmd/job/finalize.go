@@ -16,7 +16,7 @@ func Finalize(ctx context.Context, e *ralph.Engine, request finalize.Request) (S
 	if err := Conclude(ctx, e, &s, s.finalize(ctx, e, request)); err != nil {
 		return s, err
 	}
-	s.Next = s.afterFinalize(e)
+	s.Next = keepDuo(e, s.afterFinalize(e))
 	return s, nil
 }
 

@@ -26,7 +26,7 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest, typed
 	}
 	if s.Result == event.Complete {
 		if looped.Landed > 0 {
-			s.Next = shellquote.Join("git", "dex", "review", "--fix", looped.Branch)
+			s.Next = keepDuo(e, shellquote.Join("git", "dex", "review", "--fix", looped.Branch))
 		}
 		return s, nil
 	}
@@ -36,6 +36,9 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest, typed
 	}
 	if len(s.Tolerated) > 0 || slices.ContainsFunc(s.Problems, func(p ralph.Problem) bool { return p.AtStart }) {
 		resume = append(resume, "--allow-failing")
+	}
+	if e.Settings.Duo {
+		resume = append(resume, "--duo")
 	}
 	if typed != "-" && strings.HasPrefix(typed, "-") {
 		resume = append(resume, "--")
