@@ -81,6 +81,12 @@ func (e *Engine) readPlanFile(ctx context.Context, path string, before *Stored) 
 	stored, source := &Stored{Plan: parsed, Text: text, Approved: true}, e.sourceName(path)
 	named := before != nil
 	if !named {
+		// Whoever gives a file to run chooses its agents, as they do its checks.
+		for _, group := range parsed.Groups {
+			if group.Agent != "" {
+				e.Agents.Allow(group.Agent)
+			}
+		}
 		if before, err = e.FindPlan(func(origin Origin) bool { return origin.Source == source }); err != nil && !errors.Is(err, ErrNoPlan) {
 			return Choice{}, err
 		}

@@ -68,6 +68,7 @@ const assignedNote noteKind = "assigned"
 // chosen for one command, as for a debate, stays chosen for the groups that it got then.
 func (e *Engine) CanRun(p *plan.Plan) error {
 	checked := map[string]bool{}
+	var chosenNow []string
 	for _, group := range p.Groups {
 		if group.Ticked || group.Agent == "" {
 			continue
@@ -76,15 +77,18 @@ func (e *Engine) CanRun(p *plan.Plan) error {
 		if e.noted(assignedNote, assignment) != "" {
 			e.Agents.Allow(group.Agent)
 		} else if e.Agents.Allowed(group.Agent) && !e.options.DryRun {
-			if err := e.note(assignedNote, assignment, "yes"); err != nil {
-				return err
-			}
+			chosenNow = append(chosenNow, assignment)
 		}
 		if !checked[group.Agent] {
 			checked[group.Agent] = true
 			if err := e.NeedAgent(agent.Task, group.Agent); err != nil {
 				return gitx.Usagef("task %s names its agent: %w", group.ID, err)
 			}
+		}
+	}
+	for _, assignment := range chosenNow {
+		if err := e.note(assignedNote, assignment, "yes"); err != nil {
+			return err
 		}
 	}
 	return nil
