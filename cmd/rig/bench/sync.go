@@ -19,9 +19,10 @@ func syncing(l *lab) []row {
 		var stream strings.Builder
 		for i := from; i < to; i++ {
 			stream.WriteString("commit refs/dex/ledger\ncommitter Bench <bench@example.invalid> now\ndata 4\nRun\n")
-			if i == 0 {
+			switch i {
+			case 0:
 				stream.WriteString("M 100644 inline FORMAT\ndata 2\n1\n")
-			} else if i == from {
+			case from:
 				stream.WriteString("from refs/dex/ledger^0\n")
 			}
 			fmt.Fprintf(&stream, "M 100644 inline runs/%08d/%d.json\ndata <<END\n{\"calls\": %d}\nEND\n", i/100, i, i)
