@@ -77,6 +77,9 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	if e.Prompts, err = prompt.Load(repo); err != nil {
 		return nil, err
 	}
+	if e.Prompts.Notes, err = e.Notes(); err != nil {
+		return nil, err
+	}
 	stateHome, err := StateHome()
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ const finalName = "final"
 
 func finalReviewer(e *ralph.Engine) Reviewer {
 	reviewer, _ := define(finalName, "") // Its focus is embedded.
-	reviewer.definition = ledger.Digest(finalName, reviewer.Focus, e.Prompts.Rules, e.Prompts.Brief(agent.Review))
+	reviewer.definition = ledger.Digest(finalName, reviewer.Focus, e.Prompts.Standing(), e.Prompts.Brief(agent.Review))
 	if e.Settings.Duo {
 		reviewer.Agent, reviewer.last = e.Settings.RoleAgents[string(agent.Verify)], true
 	}

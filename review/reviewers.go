@@ -72,7 +72,7 @@ func Reviewers(e *ralph.Engine, picked []string) ([]Reviewer, error) {
 			reviewer.off = off
 		}
 		if slices.Contains(picked, name) || len(picked) == 0 && !reviewer.off {
-			reviewer.definition = ledger.Digest(append([]string{name, reviewer.Focus, reviewer.Agent, e.Prompts.Rules, e.Prompts.Brief(agent.Review)}, reviewer.Paths...)...)
+			reviewer.definition = ledger.Digest(append([]string{name, reviewer.Focus, reviewer.Agent, e.Prompts.Standing(), e.Prompts.Brief(agent.Review)}, reviewer.Paths...)...)
 			reviewers = append(reviewers, reviewer)
 		}
 	}

@@ -21,6 +21,8 @@ import (
 type Library struct {
 	// Rules is .dex/rules.md, which heads every prompt.
 	Rules string
+	// Notes are what the user pinned, and follow the rules.
+	Notes []string
 	// briefs replace the built-in instructions, by role.
 	briefs map[string]string
 }
@@ -70,6 +72,18 @@ func ReadFolder(repo *gitx.Repo, folder string) (map[string]string, error) {
 	return texts, nil
 }
 
+// Standing is the rules and the notes. Either can change a verdict, so a review holds only for the same text.
+func (l *Library) Standing() string {
+	text := l.Rules
+	if len(l.Notes) > 0 {
+		text += "\n\nThe user pinned these notes:\n"
+	}
+	for _, note := range l.Notes {
+		text += "\n- " + strings.ReplaceAll(note, "\n", "\n  ")
+	}
+	return strings.TrimSpace(text)
+}
+
 // Brief is the user's instructions for a role, or "".
 func (l *Library) Brief(role agent.Role) string { return l.briefs[string(role)] }
 
@@ -82,8 +96,8 @@ func Render[T any](l *Library, files fs.FS, role agent.Role, values T) string {
 		"join":   strings.Join,
 	}).ParseFS(files, "prompts/"+string(role)+".md", "prompts/parts.md"))
 	var text strings.Builder
-	if l.Rules != "" {
-		text.WriteString("# The project's rules\n\nThese bind everything that follows.\n\n" + l.Rules + "\n\n")
+	if standing := l.Standing(); standing != "" {
+		text.WriteString("# The project's rules\n\nThese bind everything that follows.\n\n" + standing + "\n\n")
 	}
 	text.WriteString(preamble)
 	if err := page.Execute(&text, values); err != nil {
