@@ -84,7 +84,7 @@ input; 3 incomplete; 130 interrupted.`,
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		a.planCommand(), a.runCommand(), a.loopCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.undoCommand(), a.syncCommand(),
-		a.statusCommand(), a.showCommand(), a.runsCommand(), a.logCommand(), a.findingsCommand(), a.scoreCommand(),
+		a.statusCommand(), a.showCommand(), a.runsCommand(), a.logCommand(), a.findingsCommand(), a.scoreCommand(), a.serveCommand(),
 		a.initCommand(), a.hooksCommand(), a.doctorCommand(), a.agentsCommand(), a.cleanCommand(), a.manCommand(),
 	)
 	for _, command := range root.Commands() {

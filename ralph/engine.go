@@ -60,6 +60,8 @@ type Options struct {
 	Flags   []config.Flag
 	// DryRun keeps the run off the ledger and its flags out of the git config.
 	DryRun bool
+	// ForgetFlags keeps only the flags out of the git config.
+	ForgetFlags bool
 	// Sink receives one event at a time.
 	Sink event.Sink
 }
@@ -208,7 +210,7 @@ func (e *Engine) Begin(ctx context.Context, planName, branch string) error {
 
 func (e *Engine) rememberFlags(ctx context.Context) error {
 	for _, flag := range e.options.Flags {
-		if flag.Key != "dex.cli" && flag.Key != "dex.timeout" || e.options.DryRun || e.Repo.Config.Get(flag.Key) == flag.Value {
+		if flag.Key != "dex.cli" && flag.Key != "dex.timeout" || e.options.DryRun || e.options.ForgetFlags || e.Repo.Config.Get(flag.Key) == flag.Value {
 			continue
 		}
 		if err := e.Repo.SetConfig(ctx, flag.Key, flag.Value); err != nil {

@@ -29,16 +29,27 @@ func (e *Engine) unfinishedRuns() []unfinishedRun {
 		if run.ID == "" {
 			continue
 		}
-		probe := flock.New(filepath.Join(e.unfinishedDir(), entry.Name()), flock.SetFlag(os.O_RDONLY))
-		if dead, err := probe.TryRLock(); err != nil {
+		if dead, err := e.wasKilled(entry.Name()); err != nil {
 			continue // It has just finished.
 		} else if dead {
-			_ = probe.Unlock()
 			run.Result, run.running = event.Interrupted, nil
 		}
 		runs = append(runs, run)
 	}
 	return runs
+}
+
+// wasKilled fails for a run that has finished, or never began.
+func (e *Engine) wasKilled(id string) (bool, error) {
+	probe := flock.New(filepath.Join(e.unfinishedDir(), id), flock.SetFlag(os.O_RDONLY))
+	defer probe.Close()
+	return probe.TryRLock()
+}
+
+// IsLive reports whether a run is at work, without reading its log.
+func (e *Engine) IsLive(id string) bool {
+	dead, err := e.wasKilled(id)
+	return err == nil && !dead
 }
 
 func (e *Engine) replayRun(id string) unfinishedRun {

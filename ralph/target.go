@@ -9,6 +9,9 @@ import (
 
 func planBranch(name string) string { return "dex/" + name }
 
+// OwnBranch is the branch that is named after the plan.
+func (s *Stored) OwnBranch() string { return planBranch(s.Name) }
+
 // target is the branch that a plan builds on, and how far it has come there.
 type target struct {
 	branch string

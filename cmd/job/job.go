@@ -3,6 +3,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -21,6 +22,8 @@ type Spec struct {
 	// Plan is the name or file of the plan to run if there is no request; "" is the current one.
 	Plan   string
 	Branch string
+	// Aside builds on Branch or else the plan's own, and never on the one that is checked out.
+	Aside bool
 	// Reviewers picks some by name.
 	Reviewers       []string
 	NoReview, NoFix bool
@@ -129,6 +132,12 @@ func (s *Summary) run(ctx context.Context, e *ralph.Engine, spec Spec) error {
 		return err
 	}
 	s.handle = choice.Handle()
+	if spec.Aside {
+		spec.Branch = cmp.Or(spec.Branch, choice.OwnBranch())
+	}
+	if err := spec.checkBranch(ctx, e); err != nil {
+		return err
+	}
 	built, err := e.Run(ctx, ralph.RunRequest{Plan: choice, Branch: spec.Branch, Lenient: spec.Lenient, Readers: len(reviewers)})
 	if s.Groups, s.Problems = built.Groups, built.Problems; built.Lander == nil {
 		return err
@@ -160,10 +169,8 @@ func prepare(ctx context.Context, e *ralph.Engine, spec Spec) ([]review.Reviewer
 	if err := e.CanBuild(ctx, agent.Task, agent.Repair, agent.Resolve); err != nil {
 		return nil, err
 	}
-	if spec.Branch != "" {
-		if err := e.Repo.CheckBranchName(ctx, spec.Branch); err != nil {
-			return nil, err
-		}
+	if err := spec.checkBranch(ctx, e); err != nil {
+		return nil, err
 	}
 	if e.Settings.BaseRef != "" {
 		if _, err := review.BaseRef(ctx, e); err != nil {
@@ -188,6 +195,18 @@ func prepare(ctx context.Context, e *ralph.Engine, spec Spec) ([]review.Reviewer
 		}
 	}
 	return reviewers, e.Need(agent.Verify, agent.Fix)
+}
+
+func (spec Spec) checkBranch(ctx context.Context, e *ralph.Engine) error {
+	if spec.Branch == "" {
+		return nil
+	}
+	if spec.Aside {
+		if checkedOut, _ := e.Repo.CurrentBranch(ctx); checkedOut == spec.Branch {
+			return gitx.Usagef("%s is checked out, and this run leaves the checkout alone; name another branch, or use `git dex run` there", spec.Branch)
+		}
+	}
+	return e.Repo.CheckBranchName(ctx, spec.Branch)
 }
 
 func choose(ctx context.Context, e *ralph.Engine, spec Spec) (choice ralph.Choice, err error) {
