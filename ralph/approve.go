@@ -10,6 +10,7 @@ import (
 
 	"git-dex/gitx"
 	"git-dex/gitx/ledger"
+	"git-dex/ralph/event"
 	"git-dex/ralph/plan"
 )
 
@@ -98,6 +99,7 @@ func (p *planning) approve(ctx context.Context) error {
 		}
 	}
 	for p.request.Person != nil {
+		e.notify(notice{Reason: needsVerdict, Run: event.Run{Plan: name}, Message: "The plan " + name + " needs approval"})
 		decision, err := p.request.Person.Decide(ctx, Describe(p.plan))
 		if errors.Is(err, ErrNobodyToAsk) {
 			return fmt.Errorf("the plan %s needs approval, and %w. The draft is kept: repeat the command with --yes to accept it", name, err)

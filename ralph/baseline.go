@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"git-dex/gitx"
 	"git-dex/ralph/check"
@@ -25,6 +26,13 @@ type baseline struct {
 // Leniency decides whether to go on when checks fail before any work. It may ask the user.
 type Leniency func(ctx context.Context, failure *Rejection) bool
 
+// isLenient asks. Only a person takes a second to answer, and may have walked away.
+func (e *Engine) isLenient(lenient Leniency, failure *Rejection) bool {
+	question := failure.Reason + " before any work. Go on?"
+	defer time.AfterFunc(time.Second, func() { e.notify(notice{Reason: hasQuestion, Questions: []string{question}, Message: question}) }).Stop()
+	return lenient(e.lifetime, failure)
+}
+
 // checkStart runs the shared checks in the background, beside the first agents.
 func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
 	e, b := l.engine, l.baseline
@@ -35,7 +43,7 @@ func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
 		if failed := check.Failed(results); err == nil && len(failed) > 0 {
 			e.checks.Announce("", failed...)
 			rejection := rejectionOf(failed)
-			if lenient(e.lifetime, rejection) {
+			if e.isLenient(lenient, rejection) {
 				b.mu.Lock()
 				defer b.mu.Unlock()
 				for _, result := range failed {

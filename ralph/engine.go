@@ -39,8 +39,9 @@ type Engine struct {
 	// StateDir holds this repository's workspaces and logs, outside it.
 	StateDir string
 
-	options Options
-	log     runLog
+	options  Options
+	log      runLog
+	notifier notifier
 	// The pool and the checks are nil until Begin.
 	beginning sync.Mutex
 	pool      *workspace.Pool
@@ -90,7 +91,10 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	e.log = runLog{sink: options.Sink, record: RunRecord{Run: event.Run{
 		ID: ledger.Stamp(), Command: options.Command, Started: time.Now(), Commits: []event.Commit{},
 	}}}
-	e.Emit = e.log.emit
+	e.Emit = func(happened event.Event) {
+		e.log.emit(happened)
+		e.notifyIfBlocked(happened)
+	}
 	repo.Trace = func(line string) { e.Emit(event.Event{Kind: event.Command, Text: line}) }
 	e.Detector = &toolchain.Detector{Repo: repo, Setup: e.Settings.Setup}
 	e.lifetime, e.stop = context.WithCancel(ctx)
@@ -247,6 +251,7 @@ func (e *Engine) warm(commit string, builders, readers int) {
 func (e *Engine) Close() {
 	e.stop()
 	e.background.Wait()
+	e.notifier.wait()
 	if e.pool != nil {
 		e.pool.Close()
 	}

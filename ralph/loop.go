@@ -99,6 +99,10 @@ func (l *loop) start(ctx context.Context) error {
 	if err := e.Begin(ctx, "", t.branch); err != nil {
 		return err
 	}
+	e.log.rounds.Store(true)
+	if err := l.recordRequest(ctx); err != nil {
+		return err
+	}
 	if t.switches {
 		if err := e.note(loopNote, name, l.id); err != nil {
 			return err
@@ -113,6 +117,19 @@ func (l *loop) start(ctx context.Context) error {
 	l.shelf = Shelf("loop/" + ledger.Digest(l.id, t.branch)[:12])
 	l.lander, err = e.NewLander(ctx, LanderRequest{Branch: t.branch, Lenient: l.Lenient})
 	return err
+}
+
+// recordRequest puts the request on the ledger, once, under the id that its commits carry.
+func (l *loop) recordRequest(ctx context.Context) error {
+	view, err := l.engine.Ledger.View()
+	if err != nil {
+		return err
+	}
+	dir := "loops/" + l.id
+	if records, err := view.List(dir); err != nil || len(records) > 0 {
+		return err
+	}
+	return l.engine.Ledger.Append(ctx, "Request of the loop "+l.id, ledger.Text(dir+"/"+ledger.Stamp()+"-request.md", l.Request))
 }
 
 // name is for the loop's own branch. It avoids those of plans, and of other requests that start alike.

@@ -19,6 +19,7 @@ func (p *planning) answerPending(ctx context.Context) error {
 	if p.pending = nil; len(questions) == 0 || p.request.Person == nil {
 		return nil
 	}
+	p.engine.notify(notice{Reason: hasQuestion, Questions: questions, Message: "The planner asks: " + strings.Join(questions, " ")})
 	answers, err := p.request.Person.Answer(ctx, questions)
 	if errors.Is(err, ErrNobodyToAsk) {
 		return fmt.Errorf("the planner has questions, and %w. Answer them in the request, or add --yes to let it state assumptions:\n  %s",

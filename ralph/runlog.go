@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -50,6 +51,8 @@ type runLog struct {
 	record RunRecord
 	file   *os.File
 	talk   int
+	// rounds says that the run's tasks are the rounds of a loop.
+	rounds atomic.Bool
 	// alive is locked for as long as the run lasts.
 	alive *flock.Flock
 }
@@ -57,7 +60,7 @@ type runLog struct {
 func (l *runLog) emit(e event.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e.Time = time.Now()
+	e.Time, e.Round = time.Now(), e.Task != "" && l.rounds.Load()
 	l.record.add(e)
 	isTalk := e.Kind == event.CallText || e.Kind == event.CallActivity
 	if isTalk {
@@ -69,6 +72,13 @@ func (l *runLog) emit(e event.Event) {
 	if l.sink != nil {
 		l.sink(e)
 	}
+}
+
+// run is the summary so far.
+func (l *runLog) run() event.Run {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.record.Run
 }
 
 // describe announces the run, and does so again when it learns its plan or branch.

@@ -73,6 +73,12 @@ func Conclude(ctx context.Context, e *ralph.Engine, s *Summary, failure error) e
 		s.Problems = append(s.Problems, ralph.ProblemOf("The run is not on the ledger", err))
 		s.Result = s.Result.Worse(event.Incomplete)
 	}
+	// A refusal before any work is no news.
+	if !isUsage {
+		e.NotifyEnd(s.Problems)
+	} else if s.Calls > 0 {
+		e.NotifyEnd([]ralph.Problem{ralph.ProblemOf("", failure)})
+	}
 	if isUsage {
 		return failure
 	}

@@ -23,7 +23,7 @@ const (
 func Narrate(e event.Event) (text string, lasting Lasting) {
 	text, lasting = narrate(e)
 	if text != "" && e.Task != "" && e.Call == nil {
-		text = "task " + e.Task + ": " + text
+		text = e.Subject() + ": " + text
 	}
 	if e.Kind == event.CallText {
 		return strings.TrimRight(Safe(text), "\n"), lasting
@@ -40,14 +40,14 @@ func narrate(e event.Event) (string, Lasting) {
 	case event.GroupChanged:
 		return narrateGroup(e)
 	case event.CallStarted:
-		return callName(e.Call) + ": calling " + e.Call.Agent, WithoutBoard
+		return callName(e) + ": calling " + e.Call.Agent, WithoutBoard
 	case event.CallActivity, event.CallText:
-		return callName(e.Call) + ": " + e.Text, IfVerbose
+		return callName(e) + ": " + e.Text, IfVerbose
 	case event.CallFinished:
 		if e.Call.Failure != "" {
-			return fmt.Sprintf("%s: %s gave no answer (%s)", callName(e.Call), e.Call.Agent, e.Call.Failure), WithoutBoard
+			return fmt.Sprintf("%s: %s gave no answer (%s)", callName(e), e.Call.Agent, e.Call.Failure), WithoutBoard
 		}
-		return fmt.Sprintf("%s: %s answered in %s", callName(e.Call), e.Call.Agent, Elapsed(e.Call.Seconds)), WithoutBoard
+		return fmt.Sprintf("%s: %s answered in %s", callName(e), e.Call.Agent, Elapsed(e.Call.Seconds)), WithoutBoard
 	case event.CheckStarted:
 		return "running " + e.Check.Command, IfVerbose
 	case event.CheckFinished:
@@ -77,12 +77,13 @@ func narrateGroup(e event.Event) (string, Lasting) {
 }
 
 // callName is how a call is known, such as "task 2 repair" or "review quality".
-func callName(call *event.Call) string {
+func callName(e event.Event) string {
+	call := e.Call
 	switch {
 	case call.Task == "":
 		return strings.TrimSpace(call.Role + " " + call.Reviewer)
-	case call.Role == "task":
-		return "task " + call.Task
+	case call.Role == "task", call.Role == "bare":
+		return e.Subject()
 	}
-	return "task " + call.Task + " " + cmp.Or(call.Role, "call")
+	return e.Subject() + " " + cmp.Or(call.Role, "call")
 }

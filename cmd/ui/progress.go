@@ -30,7 +30,7 @@ func (p *Progress) Update(e event.Event) {
 	case event.GroupChanged:
 		p.updateGroup(e)
 	case event.CallStarted:
-		if r := p.rowOf(e); e.Task == "" || e.Call.Role == "task" {
+		if r := p.rowOf(e); e.Task == "" || e.Call.Role == "task" || e.Call.Role == "bare" {
 			r.doing = e.Call.Agent
 		} else {
 			r.doing = e.Call.Role + ": " + e.Call.Agent
@@ -77,7 +77,7 @@ func (p *Progress) updateGroup(e event.Event) {
 func (p *Progress) rowOf(e event.Event) *row {
 	fresh := &row{id: "task " + e.Task, name: e.Task}
 	if e.Task == "" && e.Call != nil {
-		fresh = &row{id: strconv.Itoa(e.Call.ID), title: callName(e.Call), state: event.Running, began: e.Time}
+		fresh = &row{id: strconv.Itoa(e.Call.ID), title: callName(e), state: event.Running, began: e.Time}
 	} else if e.Task == "" {
 		fresh = &row{id: "check", title: "check", state: event.Running, began: e.Time}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"git-dex/gitx"
 	"git-dex/ralph"
+	"git-dex/ralph/event"
 )
 
 const timeLayout = "2006-01-02 15:04"
@@ -57,7 +58,7 @@ func Run(p *Page, run ralph.RunRecord, logDir string) {
 	p.Linef("Run %s: git dex %s %s, started %s", p.Paint(Bold, run.ID), run.Command, cmp.Or(run.Plan, run.Branch), run.Started.Local().Format(timeLayout))
 	var rows [][]Styled
 	for _, call := range run.CallList {
-		rows = append(rows, p.Row(Plain, strconv.Itoa(call.ID), callName(&call), call.Agent, Elapsed(call.Seconds), Spent(call.Usage), call.Failure))
+		rows = append(rows, p.Row(Plain, strconv.Itoa(call.ID), callName(event.Event{Task: call.Task, Call: &call, Round: run.Command == "loop"}), call.Agent, Elapsed(call.Seconds), Spent(call.Usage), call.Failure))
 	}
 	p.Table("  ", rows)
 	for _, commit := range run.Commits {

@@ -40,6 +40,7 @@ type Settings struct {
 	Fallback     []string
 	AllowAgents  []string
 	Duo          bool
+	Notify       string
 
 	ownAgents map[string]string
 }

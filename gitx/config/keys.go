@@ -41,6 +41,7 @@ func keys() []key {
 		{name: "dex.baseRef", parse: text(func(s *Settings) *string { return &s.BaseRef })},
 		{name: "dex.failOn", parse: oneOf(func(s *Settings) *string { return &s.FailOn }, "critical", "major", "minor")},
 		{name: "dex.reviewer.*.enabled", parse: parseReviewerEnabled},
+		{name: "dex.notify", personal: true, parse: text(func(s *Settings) *string { return &s.Notify })},
 		{name: "dex.sandbox", personal: true, parse: oneOf(func(s *Settings) *string { return &s.Sandbox }, "auto", "off", "bubblewrap", "landlock")},
 		{name: "dex.sandboxAllow", personal: true, list: func(s *Settings) *[]string { return &s.SandboxAllow }},
 	}

@@ -131,7 +131,7 @@ func (c *Caller) callAmong(ctx context.Context, site Site, request Request, all 
 		}
 		who := c.pick(all)
 		if who == nil {
-			return answer, all[0].out
+			return answer, c.failureOf(request, all[0].out)
 		}
 		next := attempt{Request: request, spec: who.spec, tool: who.tool, site: site, account: who.account}
 		if who.tool.interprets {
@@ -170,7 +170,7 @@ func (c *Caller) callAmong(ctx context.Context, site Site, request Request, all 
 			}
 			c.retire(all, who, failure)
 			if c.pick(all) == nil {
-				return answer, all[0].out
+				return answer, c.failureOf(request, all[0].out)
 			}
 		}
 	}
@@ -220,7 +220,7 @@ func Ask[T any](ctx context.Context, c *Caller, site Site, r Request, read func(
 		unclear := all[slices.IndexFunc(all, func(who *candidate) bool { return who.spec == answer.Agent })]
 		c.retire(all, unclear, &Failure{Kind: Unclear, Agent: answer.Agent.Name, Detail: fault, Log: answer.log})
 		if r.Prompt = prompt + keptEdits(r.Role); c.pick(all) == nil {
-			return none, answer, all[0].out
+			return none, answer, c.failureOf(r, all[0].out)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (c *Caller) choose(role Role, wanted string) (Spec, *cli, error) {
 	if err != nil {
 		return Spec{}, nil, err
 	}
-	tool, err := c.lookUp(spec.Name)
+	tool, err := c.lookUp(spec.Name, c.chooser(role, wanted))
 	if err != nil {
 		return Spec{}, nil, err
 	}
@@ -55,7 +55,7 @@ func firstInstalled(env []string) (string, error) {
 	return "", fmt.Errorf("no coding agent is installed: install one, or name your own with dex.agent.<name>.command and --cli%s", &commands)
 }
 
-func (c *Caller) lookUp(name string) (*cli, error) {
+func (c *Caller) lookUp(name, chooser string) (*cli, error) {
 	known := slices.Sorted(maps.Keys(c.options.Custom))
 	for _, spelling := range []string{name, strings.ToLower(name)} {
 		if command, ok := c.options.Custom[spelling]; ok {
@@ -68,7 +68,7 @@ func (c *Caller) lookUp(name string) (*cli, error) {
 			continue
 		}
 		if environment(c.options.Env).find(tool.name) == "" {
-			return nil, fmt.Errorf("%s is not installed, or not on PATH: run `%s`, or choose another agent with --cli", tool.name, tool.install)
+			return nil, fmt.Errorf("%s is not installed, or not on PATH: run `%s`, or %s", tool.name, tool.install, advise("choose another agent with --cli", chooser))
 		}
 		return tool, nil
 	}

@@ -37,6 +37,8 @@ type Failure struct {
 
 	// what and next replace the kind's usual words, and never quote the agent.
 	what, next string
+	// chooser is what picks this call's agent, where --cli does not.
+	chooser string
 	// reset is when a usage limit ends, or zero if that is unknown.
 	reset time.Time
 }
@@ -56,7 +58,33 @@ func (f *Failure) Error() string {
 // Brief is Error without the agent's output, and so is safe to share.
 func (f *Failure) Brief() string {
 	what, next := f.Kind.words()
-	return fmt.Sprintf("%s %s: %s", f.Agent, cmp.Or(f.what, what), cmp.Or(f.next, next))
+	return fmt.Sprintf("%s %s: %s", f.Agent, cmp.Or(f.what, what), advise(cmp.Or(f.next, next), f.chooser))
+}
+
+// chooser names what picks the agent for a role, or is "" if that is --cli.
+func (c *Caller) chooser(role Role, wanted string) string {
+	switch {
+	case role == Debate, role == Plan && wanted != "":
+		return "--debate=A,B"
+	case wanted == "" && c.options.Roles[role] != "":
+		return "`git config dex.role." + string(role) + ".agent NAME[:MODEL]`"
+	}
+	return ""
+}
+
+// failureOf words a failure for one request. Calls share an account's failure, so it is a copy.
+func (c *Caller) failureOf(request Request, failure *Failure) *Failure {
+	worded := *failure
+	worded.chooser = c.chooser(request.Role, request.Agent)
+	return &worded
+}
+
+// advise makes advice to choose another agent name the chooser, if there is one.
+func advise(advice, chooser string) string {
+	if chooser == "" {
+		return advice
+	}
+	return strings.NewReplacer("with --cli NAME:MODEL", "with "+chooser, "with --cli", "with "+chooser).Replace(advice)
 }
 
 func (k FailureKind) words() (what, next string) {

@@ -34,7 +34,9 @@ type Event struct {
 	Time time.Time `json:"time"`
 	Kind Kind      `json:"type"`
 	// Task is the id of the group that the event belongs to, if any.
-	Task   string  `json:"task,omitempty"`
+	Task string `json:"task,omitempty"`
+	// Round says that Task is the number of a loop's round.
+	Round  bool    `json:"round,omitempty"`
 	Text   string  `json:"text,omitempty"`
 	Run    *Run    `json:"run,omitempty"`
 	Group  *Group  `json:"group,omitempty"`
@@ -42,6 +44,14 @@ type Event struct {
 	Check  *Check  `json:"check,omitempty"`
 	Commit *Commit `json:"commit,omitempty"`
 	Turn   *Turn   `json:"turn,omitempty"`
+}
+
+// Subject names the event's task for a person, as in "task 2" or "round 2".
+func (e Event) Subject() string {
+	if e.Round {
+		return "round " + e.Task
+	}
+	return "task " + e.Task
 }
 
 // Sink receives events from many goroutines, and stamps their time.
