@@ -51,6 +51,12 @@ func Main(args []string) int {
 		}
 	}
 	defer a.console.Close()
+	a.conclude(err)
+	return exitCodes[a.result]
+}
+
+// conclude reports the error that a command ended with, if any.
+func (a *app) conclude(err error) {
 	if err != nil {
 		problem := ralph.ProblemOf("", err)
 		if _, isUsage := errors.AsType[gitx.UsageError](err); isUsage {
@@ -59,7 +65,6 @@ func Main(args []string) int {
 		a.result = problem.Result
 		a.console.Fail(problem)
 	}
-	return exitCodes[a.result]
 }
 
 // interruptible returns a context that the first signal cancels. A second one kills.

@@ -17,7 +17,9 @@ import (
 )
 
 // canAsk guards every question: without a terminal, survey prints escape codes or waits for ever.
-func canAsk() bool { return term.IsTerminal(int(os.Stdin.Fd())) && IsTerminal(os.Stderr) }
+func (c *Console) canAsk() bool {
+	return c.host != nil || term.IsTerminal(int(os.Stdin.Fd())) && IsTerminal(os.Stderr)
+}
 
 // ask puts one question. The console must be held.
 func ask[T any](ctx context.Context, question survey.Prompt) (T, error) {
@@ -52,11 +54,18 @@ func ask[T any](ctx context.Context, question survey.Prompt) (T, error) {
 	return answer, err
 }
 
-func askText(ctx context.Context, message string) (string, error) {
+// surveyor asks on a terminal that no host has.
+type surveyor struct{}
+
+func (surveyor) Confirm(ctx context.Context, message string) (bool, error) {
+	return ask[bool](ctx, &survey.Confirm{Message: message})
+}
+
+func (surveyor) Text(ctx context.Context, message string) (string, error) {
 	return ask[string](ctx, &survey.Input{Message: message})
 }
 
-func askChoice(ctx context.Context, message string, choices ...string) (string, error) {
+func (surveyor) Choice(ctx context.Context, message string, choices ...string) (string, error) {
 	// Matching anywhere, as survey does, would make "e" pick Accept.
 	startsWith := func(typed, choice string, _ int) bool {
 		return strings.HasPrefix(strings.ToLower(choice), strings.ToLower(typed))
@@ -66,14 +75,14 @@ func askChoice(ctx context.Context, message string, choices ...string) (string, 
 
 // Confirm asks a question whose safe answer, and answer without a terminal, is no.
 func (c *Console) Confirm(ctx context.Context, question string, preface func(*Page)) bool {
-	if !canAsk() {
+	if !c.canAsk() {
 		return false
 	}
 	defer c.hold()()
 	if preface != nil {
 		preface(c.stderr)
 	}
-	yes, err := ask[bool](ctx, &survey.Confirm{Message: Line(question)})
+	yes, err := c.asker.Confirm(ctx, Line(question))
 	return yes && err == nil
 }
 

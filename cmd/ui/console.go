@@ -23,7 +23,11 @@ type Options struct{ JSON, Events, Verbose bool }
 // Console is the process's output: progress on stderr, results on stdout.
 type Console struct {
 	options Options
+	stdout  io.Writer
 	stderr  *Page
+	asker   Asker
+	// host, if there is one, has the terminal.
+	host Host
 
 	mu     sync.Mutex
 	logger *log.Logger
@@ -44,7 +48,7 @@ func HasColour(file *os.File) bool { return IsTerminal(file) && os.Getenv("NO_CO
 
 // NewConsole returns a Console, which must be closed.
 func NewConsole(options Options) *Console {
-	c := &Console{options: options, stderr: NewPage(os.Stderr, HasColour(os.Stderr))}
+	c := &Console{options: options, stdout: os.Stdout, asker: surveyor{}, stderr: NewPage(os.Stderr, HasColour(os.Stderr))}
 	c.stderr.window = os.Stderr
 	// Hiding the file keeps the logger from asking the terminal for its colours, and waiting ten seconds for one that does not say.
 	c.logger = log.NewWithOptions(struct{ io.Writer }{os.Stderr}, log.Options{ReportTimestamp: !IsTerminal(os.Stderr), TimeFormat: time.TimeOnly})
@@ -62,7 +66,7 @@ func (c *Console) Show(e event.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.options.Events && (e.Kind != event.Command || c.options.Verbose) {
-		_ = json.NewEncoder(os.Stdout).Encode(e)
+		_ = json.NewEncoder(c.stdout).Encode(e)
 	}
 	if c.holding {
 		c.held = append(c.held, e)
@@ -72,6 +76,10 @@ func (c *Console) Show(e event.Event) {
 }
 
 func (c *Console) render(e event.Event) {
+	if c.host != nil {
+		c.renderHosted(e)
+		return
+	}
 	text, lasting := Narrate(e)
 	if text != "" && (c.options.Verbose || lasting == Always || lasting == WithoutBoard && c.board == nil) {
 		c.board.erase()
@@ -118,6 +126,10 @@ func Print[T any](c *Console, result T, render func(*Page, T)) {
 		return
 	}
 	c.Close()
+	if c.host != nil {
+		render(c.stderr, result)
+		return
+	}
 	out := bufio.NewWriter(os.Stdout)
 	defer out.Flush()
 	render(&Page{out: out, colour: HasColour(os.Stdout), window: os.Stdout, notes: &Page{out: after{out, os.Stderr}, colour: c.stderr.colour}}, result)
@@ -137,7 +149,7 @@ func (a after) Write(p []byte) (int, error) {
 // PrintJSON writes one document; with --events, as the last line.
 func (c *Console) PrintJSON(document any) {
 	c.Close()
-	encoder := json.NewEncoder(os.Stdout)
+	encoder := json.NewEncoder(c.stdout)
 	encoder.SetEscapeHTML(false)
 	if c.options.Events {
 		document = struct {

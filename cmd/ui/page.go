@@ -34,6 +34,8 @@ type Page struct {
 	window *os.File
 	// notes receives problems, which are not results.
 	notes *Page
+	// spell, if set, rewrites a command for where it will be typed.
+	spell func(command string) string
 }
 
 // NewPage makes a page on which results and problems go to one place.
@@ -156,6 +158,9 @@ func align(rows [][]Styled) []string {
 
 // Next names the command to type next, if there is one.
 func (p *Page) Next(command string) {
+	if p.spell != nil {
+		command = p.spell(command)
+	}
 	if command != "" {
 		p.Linef("Next: %s", p.Paint(Cyan, command))
 	}

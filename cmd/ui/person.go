@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/AlecAivazis/survey/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"git-dex/gitx/config"
@@ -24,10 +23,17 @@ type person struct {
 }
 
 // Person returns the user at the terminal, if there is one, as the approver of plans.
-func (c *Console) Person(edit Editor) ralph.Person { return person{c, edit} }
+func (c *Console) Person(edit Editor) ralph.Person {
+	if c.host == nil {
+		return person{c, edit}
+	}
+	return person{c, func(ctx context.Context, path string) error {
+		return c.host.Lend(func() error { return edit(ctx, path) })
+	}}
+}
 
 func (u person) Answer(ctx context.Context, questions []string) ([]string, error) {
-	if !canAsk() {
+	if !u.console.canAsk() {
 		return nil, ralph.ErrNobodyToAsk
 	}
 	defer u.console.hold()()
@@ -37,7 +43,7 @@ func (u person) Answer(ctx context.Context, questions []string) ([]string, error
 		page.Linef("")
 		page.Block("", Bold, ansi.Wordwrap(Safe(question), page.width(), ""))
 		var err error
-		if answers[i], err = askText(ctx, "Answer:"); err != nil {
+		if answers[i], err = u.console.asker.Text(ctx, "Answer:"); err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +63,7 @@ const (
 )
 
 func (u person) Decide(ctx context.Context, draft ralph.PlanStatus) (ralph.Decision, error) {
-	if !canAsk() {
+	if !u.console.canAsk() {
 		return ralph.Decision{}, ralph.ErrNobodyToAsk
 	}
 	defer u.console.hold()()
@@ -66,7 +72,7 @@ func (u person) Decide(ctx context.Context, draft ralph.PlanStatus) (ralph.Decis
 	Draft(page, draft)
 	page.Linef("")
 	for {
-		choice, err := askChoice(ctx, "Accept this plan of "+Count(len(draft.Groups), "task")+"?", acceptChoice, reviseChoice, editChoice, rejectChoice)
+		choice, err := u.console.asker.Choice(ctx, "Accept this plan of "+Count(len(draft.Groups), "task")+"?", acceptChoice, reviseChoice, editChoice, rejectChoice)
 		var decision ralph.Decision
 		switch choice {
 		case acceptChoice:
@@ -74,7 +80,7 @@ func (u person) Decide(ctx context.Context, draft ralph.PlanStatus) (ralph.Decis
 		case rejectChoice:
 			decision.Verdict = ralph.Reject
 		case reviseChoice:
-			if decision.Feedback, err = askText(ctx, "What should change?"); strings.TrimSpace(decision.Feedback) != "" {
+			if decision.Feedback, err = u.console.asker.Text(ctx, "What should change?"); strings.TrimSpace(decision.Feedback) != "" {
 				decision.Verdict = ralph.Revise
 			}
 		case editChoice:
@@ -88,8 +94,8 @@ func (u person) Decide(ctx context.Context, draft ralph.PlanStatus) (ralph.Decis
 
 func (u person) OfferDebate(ctx context.Context) (wanted bool, objection string, err error) {
 	defer u.console.hold()()
-	if wanted, err = ask[bool](ctx, &survey.Confirm{Message: "Start a fresh debate?"}); wanted && err == nil {
-		objection, err = askText(ctx, "What was wrong with this plan? (optional)")
+	if wanted, err = u.console.asker.Confirm(ctx, "Start a fresh debate?"); wanted && err == nil {
+		objection, err = u.console.asker.Text(ctx, "What was wrong with this plan? (optional)")
 	}
 	return wanted, objection, err
 }
@@ -114,7 +120,7 @@ func (u person) decideByEditing(ctx context.Context, draft ralph.PlanStatus) (ra
 			page.Linef("Your version cannot run as it stands: %s", err)
 			choices = []string{sendEditsChoice, editAgainChoice, discardChoice}
 		}
-		switch choice, err := askChoice(ctx, "Your edits:", choices...); choice {
+		switch choice, err := u.console.asker.Choice(ctx, "Your edits:", choices...); choice {
 		case sendEditsChoice:
 			return ralph.Decision{Verdict: ralph.Revise, Edited: text}, nil
 		case adoptEditsChoice:
