@@ -83,7 +83,7 @@ input; 3 incomplete; 130 interrupted.`,
 	root.SetCompletionCommandGroupID(setupGroup)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.planCommand(), a.runCommand(), a.loopCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.undoCommand(), a.syncCommand(),
+		a.sessionCommand(), a.planCommand(), a.runCommand(), a.loopCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.undoCommand(), a.syncCommand(),
 		a.statusCommand(), a.showCommand(), a.runsCommand(), a.logCommand(), a.findingsCommand(), a.scoreCommand(), a.serveCommand(),
 		a.initCommand(), a.hooksCommand(), a.doctorCommand(), a.agentsCommand(), a.cleanCommand(), a.manCommand(),
 	)
@@ -96,6 +96,9 @@ input; 3 incomplete; 130 interrupted.`,
 func (a *app) withoutRequest(command *cobra.Command) error {
 	if command.Flags().NFlag() > 0 {
 		return gitx.Usagef("there is no request; say what to build, as in `git dex \"add rate limiting\"`, or resume with `git dex run`")
+	}
+	if canHoldSession() {
+		return a.session(command)
 	}
 	return command.Help()
 }
