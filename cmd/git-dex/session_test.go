@@ -108,7 +108,9 @@ func TestSessionTakesNoEnterThatWasMeantForOtherText(t *testing.T) {
 	d.write("log/go", "")
 	term.Await("^  Accept$")
 	term.Type(terminal.Enter + "rej" + terminal.Enter)
-	term.Await("was rejected(?s:.*)^› next thought$")
+	term.Await("was rejected(?s:.*)^› next thought$(?s:.*)" + idle)
+	send(term, terminal.CtrlC+"/resume", "^› /resume\nerror: ")
+	matches(t, 1, "^plan$", d.log("calls"))
 }
 
 func TestSessionCompletesAndFitsWithoutColour(t *testing.T) {

@@ -122,10 +122,12 @@ func (s *session) execute(ctx context.Context, args ...string) error {
 	if slices.Contains(args, "-") {
 		return gitx.Usagef("a session has no standard input to read; type or paste the text")
 	}
+	// A request that is incomplete may have been rejected, and is not to be planned again.
+	isRequest := args[0] == "plan" || args[0] == "--"
 	switch result := s.Execute(ctx, s, args); {
-	case result == event.Interrupted || result == event.Incomplete:
+	case result == event.Interrupted || result == event.Incomplete && !isRequest:
 		s.unfinished = args
-	case slices.Equal(args, s.unfinished) || args[0] == "run" || args[0] == "--":
+	case isRequest || args[0] == "run" || slices.Equal(args, s.unfinished):
 		s.unfinished = nil
 	}
 	return nil

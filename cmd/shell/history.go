@@ -9,7 +9,10 @@ import (
 	"slices"
 )
 
-const keptEntries = 1000
+const (
+	keptEntries  = 1000
+	longestEntry = 64 << 10
+)
 
 // history is what was typed in this repository. Its file has a JSON string a line, so that sessions can append at once.
 type history struct {
@@ -41,7 +44,9 @@ func (h *history) add(entry string) error {
 	if h.back = 0; len(h.entries) > 0 && h.entries[len(h.entries)-1] == entry {
 		return nil
 	}
-	h.entries = append(h.entries, entry)
+	if h.entries = append(h.entries, entry); len(entry) > longestEntry {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(h.path), 0o700); err != nil {
 		return err
 	}

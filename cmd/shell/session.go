@@ -113,15 +113,7 @@ func (s *session) inRepository(ctx context.Context, work func(*ralph.Engine) err
 
 func (s *session) start(ctx context.Context, sent entry) {
 	s.working.Go(func() {
-		s.page.Linef("")
-		for i, line := range strings.Split(sent.text, "\n") {
-			mark := ui.Styled(" ")
-			if i == 0 {
-				mark = s.page.Paint(ui.Bold+";"+modes[sent.mode].style, "›")
-			}
-			s.page.Block(string(mark)+" ", ui.Bold, line+" ")
-		}
-		s.flush()
+		s.echo(sent)
 		if err := s.do(ctx, sent); err != nil {
 			ui.Problems(s.page, []ralph.Problem{ralph.ProblemOf("", err)})
 		}
@@ -132,6 +124,19 @@ func (s *session) start(ctx context.Context, sent entry) {
 		s.flush()
 		s.program.Send(finished{s.header, s.exit})
 	})
+}
+
+// echo puts what was sent in the scrollback; of a long paste, only the start.
+func (s *session) echo(sent entry) {
+	const shown = 20
+	lines := strings.Split(sent.text, "\n")
+	if len(lines) > shown+1 {
+		lines = append(lines[:shown], "… and "+ui.Count(len(lines)-shown, "more line"))
+	}
+	s.page.Linef("")
+	s.page.Block(string(s.page.Paint(ui.Bold+";"+modes[sent.mode].style, "›"))+" ", ui.Bold, lines[0])
+	s.page.Block("  ", ui.Bold, strings.Join(lines[1:], "\n"))
+	s.flush()
 }
 
 func (s *session) Write(lines []byte) (int, error) {
