@@ -3,6 +3,7 @@ package ralph
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,6 +76,10 @@ func (e *Engine) Chat(ctx context.Context, question string) (Exchange, error) {
 	answer, err := e.askAboutHead(ctx, chatPrompt{Question: question, Earlier: earlier, Omitted: len(earlier) < len(all)})
 	if err != nil {
 		return Exchange{}, err
+	}
+	// Only so many logs are kept, and those of answered questions would crowd out those of runs.
+	if e.pool == nil {
+		_ = os.RemoveAll(e.RunDir(e.RunID()))
 	}
 	exchange := Exchange{Time: time.Now(), Question: question, Answer: strings.TrimSpace(answer.Text), Agent: answer.Agent.String()}
 	kept := exchange

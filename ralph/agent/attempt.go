@@ -89,7 +89,7 @@ func (c *Caller) explain(failure *Failure, tool *cli, log string) {
 
 // command returns the attempt's process, without its output.
 func (c *Caller) command(ctx context.Context, a attempt) (place.Command, error) {
-	how := launch{Spec: a.spec, writes: a.Role.Writes(), confined: a.site.Confined(), dir: a.site.Dir(), prompt: a.Prompt, env: c.options.Env}
+	how := launch{Spec: a.spec, writes: a.Role.Writes(), watched: a.Role == Chat, confined: a.site.Confined(), dir: a.site.Dir(), prompt: a.Prompt, env: c.options.Env}
 	if a.tool.needsTemp {
 		probe, err := a.site.PutFile(ctx, ".dex", nil)
 		if err != nil {

@@ -36,6 +36,9 @@ func claudeCommand(l launch) place.Command {
 	// out its CLAUDE.md, which comes back as that of an added directory.
 	argv := []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--setting-sources", "user", "--add-dir", l.dir}
 	argv = append(argv, option("--append-system-prompt-file", spareInstructions(l.dir))...)
+	if l.watched {
+		argv = append(argv, "--include-partial-messages")
+	}
 	const noSandbox = `{"sandbox":{"enabled":false}}`
 	// As root, claude refuses to skip permissions, so tools are allowed by name.
 	var access []string
@@ -97,6 +100,7 @@ type claudeEvent struct {
 		}
 		Usage claudeUsage
 	}
+	Event struct{ Delta struct{ Text string } }
 	Limit struct {
 		Status   string
 		ResetsAt int64
@@ -135,6 +139,8 @@ func (s *claudeStream) handle(e *claudeEvent) {
 	switch {
 	case e.Type == "assistant" && e.Error == "":
 		s.message(e)
+	case e.Type == "stream_event" && e.Event.Delta.Text != "":
+		s.saying(e.Event.Delta.Text)
 	case e.Subtype == "api_retry":
 		s.retried = true
 		s.retrying(apiFailure(e.ErrorStatus, e.Error))

@@ -72,9 +72,11 @@ func vendorKeys() []string {
 type launch struct {
 	Spec
 	writes, confined bool
-	dir, temp, file  string
-	prompt           string
-	env              environment
+	// watched says that a person reads the answer as it arrives.
+	watched         bool
+	dir, temp, file string
+	prompt          string
+	env             environment
 }
 
 // listener reads a process's stdout into a report.

@@ -93,7 +93,7 @@ func (s *plainStream) show(lines []byte) {
 			return
 		}
 		s.shown++
-		if line = bytes.TrimRight(line, " \t\r\n"); len(line) > 0 {
+		if line = bytes.TrimRight(line, " \t\r\n"); len(line) > 0 || s.report.role == Chat {
 			s.report.emit(event.CallText, clip(string(line), maxSaid))
 		}
 	}

@@ -98,6 +98,7 @@ func (s *geminiStream) handle(e *geminiEvent) {
 	case "message":
 		if e.Role == "assistant" && s.pieces.Len() <= maxAnswerLine {
 			s.pieces.WriteString(e.Content)
+			s.saying(e.Content)
 		}
 	case "tool_use":
 		s.endMessage()

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"strings"
 
 	"git-dex/ralph/event"
@@ -23,14 +24,37 @@ type report struct {
 	failure  *Failure
 	// refusals counts the retries of a failed login since the model last spoke.
 	refusals int
+	// arriving cuts a message that arrives in pieces into lines, and is nil between messages.
+	arriving *lineWriter
+}
+
+// saying shows a chat's answer line by line while it arrives. The whole message still goes to said.
+func (r *report) saying(piece string) {
+	if r.role != Chat {
+		return
+	}
+	if r.arriving == nil {
+		show := func(lines []byte) {
+			for line := range bytes.Lines(lines) {
+				r.emit(event.CallText, clip(string(bytes.TrimRight(line, "\r\n")), maxSaid))
+			}
+		}
+		r.arriving = &lineWriter{whole: show, overlong: show, limit: func([]byte) int { return maxLine }}
+	}
+	_, _ = r.arriving.Write([]byte(piece))
 }
 
 // said records a message, which is the answer unless another follows.
 func (r *report) said(text string) {
 	r.refusals = 0
 	if strings.TrimSpace(text) != "" {
-		r.answer = text
-		r.emit(event.CallText, clip(text, maxSaid))
+		if r.answer = text; r.arriving == nil {
+			r.emit(event.CallText, clip(text, maxSaid))
+		}
+	}
+	if r.arriving != nil {
+		r.arriving.flush()
+		r.arriving = nil
 	}
 }
 

@@ -121,6 +121,26 @@ func TestReadOnlyCallCanUseGit(t *testing.T) {
 	})
 }
 
+func TestChatShowsItsAnswerOnce(t *testing.T) {
+	const want = "One.\n\nTwo."
+	onceEach(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
+		s := newSite(t, name, sandbox, &model.Server{}, `printf 'One.\n\nTwo.\n'`)
+		var shown []string
+		s.options.Emit = func(e event.Event) {
+			if e.Kind == event.CallText {
+				shown = append(shown, e.Text)
+			}
+		}
+		answer, err := s.call(t.Context(), agent.Chat, "Count.")
+		if answer.Text != want || strings.Join(shown, "\n") != want {
+			t.Errorf("the answer is %q (%v), shown as %q", answer.Text, err, shown)
+		}
+		if (name == "claude" || name == "gemini") && len(shown) != 3 {
+			t.Errorf("shown as %q, not line by line", shown)
+		}
+	})
+}
+
 func TestReadOnlyCallHasNoShellWithoutASandbox(t *testing.T) {
 	// codex keeps its shell, in a sandbox of its own.
 	onceEach(t, []string{"claude", "opencode", "gemini", "droid", "pi"}, func(t *testing.T, name, _ string) {
