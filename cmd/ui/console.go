@@ -3,7 +3,6 @@ package ui
 
 import (
 	"bufio"
-	"encoding/json"
 	"io"
 	"os"
 	"sync"
@@ -66,7 +65,7 @@ func (c *Console) Show(e event.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.options.Events && (e.Kind != event.Command || c.options.Verbose) {
-		_ = json.NewEncoder(c.stdout).Encode(e)
+		_ = event.NewEncoder(c.stdout).Encode(e)
 	}
 	if c.holding {
 		c.held = append(c.held, e)
@@ -149,7 +148,7 @@ func (a after) Write(p []byte) (int, error) {
 // PrintJSON writes one document; with --events, as the last line.
 func (c *Console) PrintJSON(document any) {
 	c.Close()
-	encoder := json.NewEncoder(c.stdout)
+	encoder := event.NewEncoder(c.stdout)
 	encoder.SetEscapeHTML(false)
 	if c.options.Events {
 		document = struct {
