@@ -74,14 +74,14 @@ func ReadFolder(repo *gitx.Repo, folder string) (map[string]string, error) {
 
 // Standing is the rules and the notes. Either can change a verdict, so a review holds only for the same text.
 func (l *Library) Standing() string {
-	text := l.Rules
+	lines := []string{l.Rules}
 	if len(l.Notes) > 0 {
-		text += "\n\nThe user pinned these notes:\n"
+		lines = append(lines, "", "The user pinned these notes:", "")
 	}
 	for _, note := range l.Notes {
-		text += "\n- " + strings.ReplaceAll(note, "\n", "\n  ")
+		lines = append(lines, "- "+strings.ReplaceAll(note, "\n", "\n  "))
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // Brief is the user's instructions for a role, or "".
