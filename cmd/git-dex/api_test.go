@@ -189,7 +189,7 @@ func TestAPIStopsRunsAndKeepsTheirWork(t *testing.T) {
 
 func TestAPIRunOutlastsItsClients(t *testing.T) {
 	// The output is more than a socket's buffers hold.
-	c := newAPIClient(t, `task() { await go; awk 'BEGIN { s = sprintf("%1000s", ""); gsub(" ", "<", s); for (i = 0; i < 3000; i++) print s }'; write; }`)
+	c := newAPIClient(t, `task() { await go; awk 'BEGIN { for (s = "<"; length(s) < 8000; ) s = s s; for (i = 0; i < 400; i++) print s }'; write; }`)
 	vanished := c.send(200, "POST /api/runs", `{"prompt": "files", "yes": true, "noReview": true}`, "Accept: text/event-stream")
 	at := vanished.Header.Get("Location")
 	c.ok(vanished.Body.Close())

@@ -18,7 +18,7 @@ import (
 	"git-dex/ralph/event"
 )
 
-//go:embed openapi.yaml all:page
+//go:embed openapi.yaml page
 var files embed.FS
 
 // Server serves the repository that holds the working directory.

@@ -29,6 +29,8 @@ var families = []family{
 	{"push", push},
 	{"sync", syncing},
 	{"finalize", finalize},
+	{"web", web},
+	{"fronts", fronts},
 }
 
 func main() {

@@ -98,7 +98,7 @@ func fronts(l *lab) []row {
 	}
 	without := build()
 	var rows []row
-	for _, front := range []string{"cmd/web"} {
+	for _, front := range []string{"cmd/web", "cmd/shell"} {
 		with := build(front)
 		added := medianOf(101, func() time.Duration { return l.run(l.Home, with).wall - l.run(l.Home, without).wall })
 		rows = append(rows, row{work: "Added to the start of every command by `" + front + "`", got: elapsed(added), target: elapsed(5 * time.Millisecond)})
