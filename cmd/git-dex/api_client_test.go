@@ -104,8 +104,11 @@ func (c *apiClient) request(route, body string, headers ...string) *http.Request
 	return request
 }
 
+// apiReply has a body that is closed when the test ends.
+type apiReply struct{ *http.Response }
+
 // send checks the status, and the request too if that is to succeed. A stream's body is left unread.
-func (c *apiClient) send(status int, route, body string, headers ...string) *http.Response {
+func (c *apiClient) send(status int, route, body string, headers ...string) apiReply {
 	c.t.Helper()
 	described := c.request(route, body, headers...)
 	found, parameters, err := c.router.FindRoute(described)
@@ -132,7 +135,7 @@ func (c *apiClient) send(status int, route, body string, headers ...string) *htt
 		c.ok(openapi3filter.ValidateResponse(c.t.Context(), reply.SetBodyBytes(content)))
 	}
 	c.equal(route+" "+string(content), response.StatusCode, status)
-	return response
+	return apiReply{response}
 }
 
 func askAPI[T any](c *apiClient, status int, route, body string, headers ...string) (value T) {

@@ -126,7 +126,7 @@ func TestAPIFollowsATerminalRun(t *testing.T) {
 	early := c.until(c.stream("GET "+at+"/events", ""), event.CallStarted)
 	rest := c.stream("GET "+at+"/events", "", "Last-Event-ID: "+early[len(early)-1].ID)
 	c.release("go")
-	pieced, whole := append(early, c.until(rest, "end")...), c.until(c.stream("GET "+at+"/events", ""), "end")
+	pieced, whole := slices.Concat(early, c.until(rest, "end")), c.until(c.stream("GET "+at+"/events", ""), "end")
 	c.equal("a resumed stream misses and repeats nothing", slices.EqualFunc(pieced, whole, func(a, b streamed) bool { return a.Message == b.Message }), true)
 	c.equal("the last event", whole[len(whole)-2].event.Kind, event.RunFinished)
 	c.equal("the result", whole[len(whole)-1].run.Result, event.Complete)
@@ -215,7 +215,7 @@ func TestAPIGuardsEveryRoute(t *testing.T) {
 	}
 	c.send(200, "GET /api/runs?token="+c.Token, "", "Authorization: ", "Origin: "+c.Origin)
 
-	get := func(client *http.Client, address string, status int) *http.Response {
+	get := func(client *http.Client, address string, status int) apiReply {
 		t.Helper()
 		response, err := client.Get(address)
 		c.ok(err)
@@ -223,7 +223,7 @@ func TestAPIGuardsEveryRoute(t *testing.T) {
 		c.equal(address, response.StatusCode, status)
 		c.equal("policy", strings.HasPrefix(response.Header.Get("Content-Security-Policy"), "default-src 'none';"), true)
 		c.equal("referrers", response.Header.Get("Referrer-Policy"), "no-referrer")
-		return response
+		return apiReply{response}
 	}
 	jar, _ := cookiejar.New(nil)
 	browser := &http.Client{Jar: jar}
