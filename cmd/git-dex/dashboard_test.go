@@ -4,13 +4,11 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
 	"git-dex/cmd/rig"
 	"git-dex/cmd/rig/browser"
-	"git-dex/cmd/rig/terminal"
 )
 
 // markup would make an element and a request, if it were ever taken for more than text.
@@ -20,23 +18,20 @@ const markup = `<img class=made src=made.png>`
 type viewer struct {
 	desk
 	*browser.Browser
-	server *terminal.Terminal
-	origin string
+	server *rig.Served
 }
 
 func newViewer(t *testing.T, agent string) viewer {
 	v := viewer{desk: newDesk(t, agent)}
-	v.server = terminal.Start(t, v.Command(v.repo, "git-dex", "serve"), 200, 24)
-	const address = `(http://127\.0\.0\.1:\d+/)\?token=\S+\s`
-	v.server.AwaitOutput(address)
-	printed := regexp.MustCompile(address).FindStringSubmatch(v.server.Output())
-	v.origin = printed[1]
 	var err error
+	v.server, err = v.Serve(v.repo)
+	v.must(err)
+	t.Cleanup(func() { v.server.Stop() })
 	v.Browser, err = browser.Start(t.TempDir())
 	v.must(err)
 	t.Cleanup(v.Close)
 	v.must(v.Display(1280, 900, "light"))
-	v.must(v.Open(strings.TrimSpace(printed[0])))
+	v.must(v.Open(v.server.URL))
 	v.sees("main", "No runs yet")
 	return v
 }
@@ -81,7 +76,7 @@ func (v viewer) stayedInert() {
 		v.t.Errorf("%d requests were seen, and the console has %q", len(requests), complaints)
 	}
 	for _, request := range requests {
-		if !strings.HasPrefix(request, v.origin) || strings.Contains(request, "made.png") {
+		if !strings.HasPrefix(request, v.server.Origin+"/") || strings.Contains(request, "made.png") {
 			v.t.Errorf("the page asked for %s", request)
 		}
 	}
@@ -105,9 +100,11 @@ review() { if [ "$DEX_REVIEWER" = quality ]; then report major task-1.txt 1 'Fla
 	v.must(v.Type("o"))
 	v.holds(`document.activeElement.matches('.lines') && document.activeElement.scrollTop > 20`)
 	v.do(`document.activeElement.scrollTop = 20`)
+	v.do(`window.stop()`) // Cuts both streams.
 	v.write("log/more", "")
 	v.sees("#output", "later")
 	v.holds(`document.activeElement.matches('.lines') && document.activeElement.scrollTop === 20`)
+	v.holds(`document.activeElement.innerText.split('line6').length === 2`)
 
 	v.write("log/go", "")
 	run.AwaitExit(1)
@@ -130,7 +127,7 @@ review() { if [ "$DEX_REVIEWER" = quality ]; then report major task-1.txt 1 'Fla
 	matches(t, 1, `"reason": "got it, for good"`, recorded)
 	v.stayedInert()
 
-	v.server.Type("\x03")
+	v.server.Stop()
 	v.sees("[role=alert]", "The server does not answer")
 	v.sees("#graph", "2 done")
 }
@@ -138,24 +135,29 @@ review() { if [ "$DEX_REVIEWER" = quality ]; then report major task-1.txt 1 'Fla
 func TestToolsDashboardApprovesOnlyWhatWasRead(t *testing.T) {
 	v := newViewer(t, `
 plan() {
+	if [ "$turn" = 1 ]; then printf '## Questions\n1. Which %s?\n' '`+markup+`'; return; fi
 	printf '# Draft\n\nTurn %s, **bold**, %s\n<!-- unseen -->\n[link](javascript:void) ![image](made.png)\n\n' "$turn" '`+markup+`'
 	printf '## Task 1: Write one\nCheck: `+"`test -e task-1.txt`"+`\n- [ ] one\n'
 }
-task() { await never; }`)
+task() { await go; write; }`)
 	v.do(`await fetch('api/runs', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{"prompt": "write", "detach": true}'})`)
+	v.sees("#questions", "Which "+markup)
+	v.do(`document.querySelector('input').focus()`)
+	v.must(v.Type("the green one" + browser.Enter))
 	v.sees(".banner", "waits for you")
+	matches(t, 1, "the green one", v.log("plan.prompt"))
 	v.press("Read the plan")
-	for _, text := range []string{"Turn 1, bold, " + markup, "<!-- unseen -->", "[link](javascript:void) ![image](made.png)"} {
+	for _, text := range []string{"Turn 2, bold, " + markup, "<!-- unseen -->", "[link](javascript:void) ![image](made.png)"} {
 		v.sees(".prose", text)
 	}
 	v.sees("#commands", "test -e task-1.txt")
 
 	v.do(`await fetch('api/plans/' + location.hash.split('=')[1] + '/revise', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{"feedback": "again"}'})`)
 	v.sees(".banner", "has changed")
-	v.sees(".prose", "Turn 1")
+	v.sees(".prose", "Turn 2")
 	v.holds(`!document.querySelector('.head button')`)
 	v.press("Show the new text")
-	v.sees(".prose", "Turn 2")
+	v.sees(".prose", "Turn 3")
 
 	v.press("Approve")
 	v.sees(".node.busy", "Write one")
@@ -163,6 +165,13 @@ task() { await never; }`)
 	v.press("Yes")
 	v.sees(".head", "interrupted")
 	v.holds(`!document.querySelector('main .busy')`)
+
+	v.write("log/go", "")
+	v.press("Read the plan")
+	v.sees(".prose", "Turn 3")
+	v.press("Run")
+	v.sees(".head", "complete")
+	v.sees("#findings", "The reviewers found nothing")
 	v.stayedInert()
 }
 
@@ -170,7 +179,6 @@ func TestToolsDashboardRejectsADraftFromATerminal(t *testing.T) {
 	v := newViewer(t, "")
 	v.dex("plan", "write two files").Await("Accept")
 	v.sees("nav", "draft")
-	v.must(v.Type("r"))
 	v.do(`document.querySelector('nav a[href^="#plan"]').focus()`)
 	v.must(v.Type(browser.Enter))
 	v.press("Reject")

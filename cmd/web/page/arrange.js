@@ -1,9 +1,9 @@
 // Where the groups of a plan go: in columns by their depth, which wrap like lines of text.
 
-const cards = { min: 136, max: 250, height: 58, across: 44, down: 12, rows: 6 };
+const cards = { min: 136, max: 250, height: 58, across: 34, down: 12, rows: 6 };
 const chips = { min: 62, max: 62, height: 28, across: 22, down: 8, rows: 8 };
 const mostCards = 20;
-const margin = 12;
+const margin = 16;
 const gutter = 32;
 
 // trace finds each group's depth and ancestors, and leaves out the dependencies that others imply.

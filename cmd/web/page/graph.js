@@ -14,7 +14,7 @@ export function graph(groups) {
   const layout = arrange(groups, state.graphWidth);
   const touches = (edge) => edge.from === chosen || edge.to === chosen;
   const lines = (edges, kind) => h('path', { class: kind, d: edges.map((edge) => edge.path).join('') });
-  const legend = [...Map.groupBy(groups, (group) => group.state)].map(([name, members]) => badge(name, `${members.length} ${name}`));
+  const legend = [...Map.groupBy(groups, (group) => group.state)].sort(([a], [b]) => a.localeCompare(b)).map(([name, members]) => badge(name, `${members.length} ${name}`));
   return card('graph', 'Groups', legend,
     h('div.canvas', { class: layout.compact && 'compact', style: { height: px(layout.height) }, onkeydown: arrows },
       h('svg.edges', { 'aria-hidden': true }, lines(layout.edges), lines(layout.edges.filter(touches), 'lit')),

@@ -53,6 +53,6 @@ function commands(plan) {
   const row = (when) => (command) => h('li', h('span', h('code', command)), h('small', when));
   const rows = [...plan.checks.map(row('every group')), ...plan.groups.flatMap((group) => group.checks.map(row(`group ${group.id}`)))];
   return card('commands', 'Commands that this plan runs', null, rows.length
-    ? [h('p', "They run on this machine, beside the repository's own checks."), h('ul.rows', rows)]
+    ? [h('p', "They run beside the repository's own checks."), h('ul.rows', rows)]
     : empty("None but the repository's own checks."));
 }

@@ -80,7 +80,7 @@ export function refresh() {
     return Promise.all([
       !state.repository && load('plans', 'repository', (repository) => set({ repository })),
       load('plans', 'plans', (plans) => set({ plans })),
-      route.plan && load('view', path`plans/${route.plan}`, takePlan),
+      route.plan && !state.confirming && load('view', path`plans/${route.plan}`, takePlan),
       reviewed && load('review', path`findings?branch=${run.branch}`, (review) => set({ review })),
     ]);
   });

@@ -55,7 +55,8 @@ function output(span) {
   return card('output', 'Output',
     [state.span !== null && button('Follow the run', () => set({ span: null }, '#output-title'), { class: 'small' }), badge(span.state)],
     h('p.about', h('span', nameOf(span)), h('span', facts.filter(Boolean).join(' · '))),
-    h('div.lines', { key: span.key, pinned: true, tabindex: 0, role: 'region', 'aria-label': 'Output text' },
+    // Taking the focus chooses the call, so that the text does not change to another's under its reader.
+    h('div.lines', { key: span.key, pinned: true, tabindex: 0, role: 'region', 'aria-label': 'Output text', onfocus: () => set({ span: span.key }) },
       call ? said(span) : [h('div', `$ ${check.command}`), check.remembered && h('div.tool', 'It passed on this tree before, so it did not run.')]));
 }
 
