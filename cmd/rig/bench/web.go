@@ -26,18 +26,20 @@ func web(l *lab) []row {
 		wall, heard := servedRun(l, 50)
 		watched, delays = append(watched, wall), append(delays, heard...)
 	}
-	return []row{
+	return append(page(l), []row{
 		{work: "An event reaches one of 50 clients: median", got: elapsed(median(delays)), target: elapsed(200 * time.Millisecond)},
 		{work: "An event reaches one of 50 clients: slowest", got: elapsed(slices.Max(delays)), target: elapsed(200 * time.Millisecond)},
 		{work: "A run of 10 groups with 50 clients, against none", baseline: elapsed(median(alone)), got: elapsed(median(watched)), target: elapsed(median(alone) * 11 / 10)},
-	}
+	}...)
 }
 
-func callAPI(served *rig.Served, method, path, body string) *http.Response {
-	request := must(http.NewRequest(method, served.Origin+path+"?token="+served.Token, strings.NewReader(body)))
-	response := must(http.DefaultClient.Do(request))
+// callAPI returns the reply's Location and body.
+func callAPI(served *rig.Served, method, path, body string) (string, io.ReadCloser) {
+	request := must(http.NewRequest(method, served.Origin+path, strings.NewReader(body)))
+	request.Header.Set("Authorization", "Bearer "+served.Token)
+	response := must(http.DefaultClient.Do(request)) //nolint:bodyclose // The caller closes it.
 	expect(path+" succeeds", response.StatusCode < 300, true)
-	return response
+	return response.Header.Get("Location"), response.Body
 }
 
 // servedRun runs a chain through the API. As a page does, each client follows the run and the list of runs.
@@ -46,19 +48,20 @@ func servedRun(l *lab, clients int) (wall time.Duration, delays []time.Duration)
 	served := must(l.Serve(repo))
 	defer served.Stop()
 	plan := must(json.Marshal(l.newPlan(layers(slices.Repeat([]int{1}, chainGroups)...))))
-	started := callAPI(served, "POST", "/api/runs", `{"detach": true, "noReview": true, "plan": `+string(plan)+`}`)
-	check(started.Body.Close())
+	at, started := callAPI(served, "POST", "/api/runs", `{"detach": true, "noReview": true, "plan": `+string(plan)+`}`)
+	check(started.Close())
 	var mu sync.Mutex
 	var followers sync.WaitGroup
 	ends := 0
 	for range clients {
-		list, stream := callAPI(served, "GET", "/api/events", ""), callAPI(served, "GET", started.Header.Get("Location")+"/events", "")
+		_, list := callAPI(served, "GET", "/api/events", "")
+		_, stream := callAPI(served, "GET", at+"/events", "")
 		connected := time.Now()
-		go func() { _, _ = io.Copy(io.Discard, list.Body) }()
+		go func() { _, _ = io.Copy(io.Discard, list) }()
 		followers.Go(func() {
-			defer list.Body.Close()
-			defer stream.Body.Close()
-			for message := range rig.Messages(stream.Body) {
+			defer list.Close()
+			defer stream.Close()
+			for message := range rig.Messages(stream) {
 				var happened event.Event
 				mu.Lock()
 				if message.Name == "end" {
@@ -70,10 +73,10 @@ func servedRun(l *lab, clients int) (wall time.Duration, delays []time.Duration)
 			}
 		})
 	}
-	ended := must(http.Get(served.Origin + started.Header.Get("Location") + "?wait=true&token=" + served.Token))
-	defer ended.Body.Close()
+	_, ended := callAPI(served, "GET", at+"?wait=true", "")
+	defer ended.Close()
 	var run event.Run
-	check(json.NewDecoder(ended.Body).Decode(&run))
+	check(json.NewDecoder(ended).Decode(&run))
 	followers.Wait()
 	expect("the result", run.Result, event.Complete)
 	expect("commits", len(run.Commits), chainGroups)
@@ -85,12 +88,9 @@ func servedRun(l *lab, clients int) (wall time.Duration, delays []time.Duration)
 // fronts measures what each front adds to the start of a program that has all else that the commands import.
 func fronts(l *lab) []row {
 	build := func(packages ...string) string {
-		source := "package main\n"
-		for _, name := range append(packages, "cmd/job", "cmd/ui", "hooks") {
-			source += `import _ "git-dex/` + name + "\"\n"
-		}
+		source := `package main; import _ "git-dex/` + strings.Join(append(packages, "cmd/job", "cmd/ui", "hooks"), `"; import _ "git-dex/`) + `"; func main() {}`
 		dir := must(os.MkdirTemp(l.Temp, "front-"))
-		check(rig.Files{"main.go": source + "func main() {}\n"}.Write(dir))
+		check(rig.Files{"main.go": source}.Write(dir))
 		compile := exec.Command("go", "build", "-o", filepath.Join(dir, "main"), filepath.Join(dir, "main.go"))
 		compile.Env = append(os.Environ(), "CGO_ENABLED=0")
 		must(rig.Output(compile))

@@ -6,6 +6,7 @@ import { count } from './format.js';
 import { graph } from './graph.js';
 import { markdown } from './markdown.js';
 import { badge, button, card, empty, icon, problem } from './parts.js';
+import { liveRunOf } from './run.js';
 import { act, set, state } from './state.js';
 import { go, refresh } from './sync.js';
 
@@ -43,7 +44,7 @@ function actions(plan) {
   const build = async () => go('run', (await post('runs', { plan: plan.name, detach: true })).id);
   const primary = (label, action) => button(label, () => act('action', action), { class: 'primary', 'aria-disabled': state.busy });
   if (!plan.approved) return [confirmed('Reject', 'Reject this draft?', reject), primary('Approve', approve)];
-  const live = state.runs?.find((run) => run.plan === plan.name && !run.result);
+  const live = liveRunOf(plan);
   if (live) return button('Watch the run', () => go('run', live.id));
   return plan.groups.some((group) => group.state !== 'done') && primary('Run', build);
 }

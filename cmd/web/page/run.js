@@ -12,6 +12,7 @@ import { activity } from './timeline.js';
 import { commits, figures, notes, spending } from './totals.js';
 
 export const standingOf = (run) => run.result ?? (run.waiting ? 'waiting' : 'running');
+export const liveRunOf = (plan) => state.runs?.find((run) => run.plan === plan.name && !run.result);
 export const titleOf = (run) => state.plans.find((plan) => plan.name === run.plan)?.title || run.plan || run.branch || `git dex ${run.command}`;
 
 export function runView(run, story) {

@@ -3,7 +3,7 @@ import { h } from './dom.js';
 import { count, when } from './format.js';
 import { arrows } from './keys.js';
 import { badge, icon, problem, wordsFor } from './parts.js';
-import { standingOf, titleOf } from './run.js';
+import { liveRunOf, standingOf, titleOf } from './run.js';
 import { state } from './state.js';
 import { linkTo } from './sync.js';
 
@@ -16,6 +16,7 @@ function planEntry(plan) {
   const done = plan.groups.filter((group) => group.state === 'done').length;
   const entry = { kind: 'plan', name: plan.name, title: plan.title || plan.name };
   if (!plan.approved) return { ...entry, standing: 'waiting', note: `draft · ${count(plan.groups.length, 'group')}` };
+  if (liveRunOf(plan)) return { ...entry, standing: 'running', note: count(plan.groups.length, 'group') };
   return { ...entry, standing: done === plan.groups.length ? 'done' : 'open', note: `${done} of ${plan.groups.length} done` };
 }
 
