@@ -86,22 +86,21 @@ func servedRun(l *lab, clients int) (wall time.Duration, delays []time.Duration)
 }
 
 // fronts measures what each front adds to the start of a program that has all else that the commands import.
+// That includes net/http, through go-git, so it is measured on its own as well.
 func fronts(l *lab) []row {
 	build := func(packages ...string) string {
-		source := `package main; import _ "git-dex/` + strings.Join(append(packages, "cmd/job", "cmd/ui", "hooks"), `"; import _ "git-dex/`) + `"; func main() {}`
 		dir := must(os.MkdirTemp(l.Temp, "front-"))
-		check(rig.Files{"main.go": source}.Write(dir))
+		check(rig.Files{"main.go": `package main; import _ "` + strings.Join(packages, `"; import _ "`) + `"; func main() {}`}.Write(dir))
 		compile := exec.Command("go", "build", "-o", filepath.Join(dir, "main"), filepath.Join(dir, "main.go"))
 		compile.Env = append(os.Environ(), "CGO_ENABLED=0")
 		must(rig.Output(compile))
 		return filepath.Join(dir, "main")
 	}
-	without := build()
-	var rows []row
-	for _, front := range []string{"cmd/web", "cmd/shell"} {
-		with := build(front)
-		added := medianOf(101, func() time.Duration { return l.run(l.Home, with).wall - l.run(l.Home, without).wall })
-		rows = append(rows, row{work: "Added to the start of every command by `" + front + "`", got: elapsed(added), target: elapsed(5 * time.Millisecond)})
+	added := func(name string, others ...string) row {
+		with, without := build(append(others, name)...), build(others...)
+		extra := medianOf(101, func() time.Duration { return l.run(l.Home, with).wall - l.run(l.Home, without).wall })
+		return row{work: "Added to the start of every command by `" + name + "`", got: elapsed(extra), target: elapsed(5 * time.Millisecond)}
 	}
-	return rows
+	commands := []string{"git-dex/cmd/job", "git-dex/cmd/ui", "git-dex/hooks"}
+	return []row{added("git-dex/cmd/web", commands...), added("net/http", "os"), added("git-dex/cmd/shell", commands...)}
 }
