@@ -86,7 +86,7 @@ func servedRun(l *lab, clients int) (wall time.Duration, delays []time.Duration)
 }
 
 // fronts measures what each front adds to the start of a program that has all else that the commands import.
-// That includes net/http, through go-git, so it is measured on its own as well.
+// That includes net/http, through ralph/agent, so it is measured on its own as well.
 func fronts(l *lab) []row {
 	build := func(packages ...string) string {
 		dir := must(os.MkdirTemp(l.Temp, "front-"))
