@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,6 +106,8 @@ review() { if [ "$DEX_REVIEWER" = quality ]; then report major task-1.txt 1 'Fla
 	v.sees("#output", "later")
 	v.holds(`document.activeElement.matches('.lines') && document.activeElement.scrollTop === 20`)
 	v.holds(`document.activeElement.innerText.split('line6').length === 2`)
+	requests, _ := v.Seen()
+	matches(t, 2, `/runs/\S+/events`, strings.Join(requests, "\n"))
 
 	v.write("log/go", "")
 	run.AwaitExit(1)
@@ -130,6 +133,10 @@ review() { if [ "$DEX_REVIEWER" = quality ]; then report major task-1.txt 1 'Fla
 	v.server.Stop()
 	v.sees("[role=alert]", "The server does not answer")
 	v.sees("#graph", "2 done")
+	v.do(`console.error('a complaint')`)
+	if _, complaints := v.Seen(); !slices.Contains(complaints, "console.error") {
+		t.Errorf("the console is not watched: it has only %q", complaints)
+	}
 }
 
 func TestToolsDashboardApprovesOnlyWhatWasRead(t *testing.T) {
