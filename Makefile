@@ -1,8 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/bin/golangci-lint) golangci-lint)
-TAGS := agents,tools
+TAGS := agents,boxes,tools
 
-.PHONY: build test test-tools test-agents lint demo bench stress
+.PHONY: build test test-tools test-agents test-boxes lint demo bench stress
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X git-dex/cmd.version=$(VERSION)' -o .build/git-dex ./cmd/git-dex
@@ -26,6 +26,11 @@ test-agents: .tools/agents/installed
 	cp $< $(@D)
 	cd $(@D) && npm install --no-package-lock --no-audit --no-fund
 	touch $@
+
+# Runs one suite on a real sshd, podman and Kubernetes, each in private namespaces.
+# Needs Linux, root and what .ci/tools installs. ENGINES="ssh podman" picks some.
+test-boxes:
+	go test -count=1 -timeout 15m -tags boxes ./cmd/rig/boxes
 
 lint:
 	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
