@@ -17,6 +17,11 @@ func (l *Lander) admit(ctx context.Context, job *Job, work *gitx.Commit) error {
 
 // applyHooks runs the repository's hooks on the whole commit, which the agent may have made with --no-verify or not at all.
 func (l *Lander) applyHooks(ctx context.Context, job *Job, work *gitx.Commit) error {
+	leave, err := l.engine.takeSeat(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	w, err := l.builder(ctx, work.ID)
 	if err != nil {
 		return err

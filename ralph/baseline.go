@@ -39,9 +39,8 @@ func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
 	b.tree = start.Tree
 	e.background.Go(func() {
 		defer close(b.known)
-		results, err := e.checks.Run(e.lifetime, check.Request{Commit: start, Branch: l.branch, Commands: l.shared})
-		if failed := check.Failed(results); err == nil && len(failed) > 0 {
-			e.checks.Announce("", failed...)
+		failed, err := e.failingAtStart(start, l.branch, l.shared)
+		if len(failed) > 0 {
 			rejection := rejectionOf(failed)
 			if e.isLenient(lenient, rejection) {
 				b.mu.Lock()

@@ -65,6 +65,9 @@ type Options struct {
 	ForgetFlags bool
 	// Sink receives one event at a time.
 	Sink event.Sink
+
+	// batch is set for the engine of a job in a batch.
+	batch *Batch
 }
 
 // Open finds the repository and reads the settings.
@@ -73,6 +76,14 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	e, err := openIn(ctx, repo, options)
+	if e != nil {
+		repo.Trace = func(line string) { e.Emit(event.Event{Kind: event.Command, Text: line}) }
+	}
+	return e, err
+}
+
+func openIn(ctx context.Context, repo *gitx.Repo, options Options) (_ *Engine, err error) {
 	e := &Engine{Repo: repo, Ledger: ledger.Open(repo), options: options, held: map[string]*flock.Flock{}}
 	if e.Settings, err = config.Load(ctx, repo, options.Flags); err != nil {
 		return nil, err
@@ -95,7 +106,6 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 		e.log.emit(happened)
 		e.notifyIfBlocked(happened)
 	}
-	repo.Trace = func(line string) { e.Emit(event.Event{Kind: event.Command, Text: line}) }
 	e.Detector = &toolchain.Detector{Repo: repo, Setup: e.Settings.Setup}
 	e.lifetime, e.stop = context.WithCancel(ctx)
 	return e, e.openAgents()
@@ -198,6 +208,9 @@ func (e *Engine) Begin(ctx context.Context, planName, branch string) error {
 		e.log.describe(planName, branch)
 		return nil
 	}
+	if b := e.options.batch; b != nil {
+		return b.begin(e, planName, branch)
+	}
 	pool, err := e.openPool(ctx)
 	if err != nil {
 		return err
@@ -205,9 +218,14 @@ func (e *Engine) Begin(ctx context.Context, planName, branch string) error {
 	if err := e.openLog(); err != nil {
 		return err
 	}
+	e.log.describe(planName, branch)
+	return e.adopt(ctx, pool)
+}
+
+// adopt makes the pool the engine's, and clears up after earlier runs.
+func (e *Engine) adopt(ctx context.Context, pool *workspace.Pool) error {
 	// The starting commit is checked beside the groups.
 	e.pool, e.checks = pool, check.NewRunner(pool, filepath.Join(e.StateDir, "passed"), e.Settings.Jobs+1)
-	e.log.describe(planName, branch)
 	e.background.Go(func() { e.tidy(e.lifetime) })
 	return errors.Join(e.enlist(), e.rememberFlags(ctx), pool.Salvage(ctx))
 }
@@ -227,6 +245,11 @@ func (e *Engine) rememberFlags(ctx context.Context) error {
 
 // Consult runs a read-only job in a workspace that holds the commit. Whatever the job changes is thrown away.
 func (e *Engine) Consult(ctx context.Context, commit string, job func(agent.Site) error) error {
+	leave, err := e.takeSeat(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	w, err := e.pool.Acquire(ctx, workspace.Checkout{Commit: commit})
 	if err != nil {
 		return err
@@ -252,11 +275,14 @@ func (e *Engine) Close() {
 	e.stop()
 	e.background.Wait()
 	e.notifier.wait()
+	for _, lock := range e.held {
+		defer func() { _ = lock.Unlock() }()
+	}
+	if e.options.batch != nil {
+		return // The rest is the batch's.
+	}
 	if e.pool != nil {
 		e.pool.Close()
-	}
-	for _, lock := range e.held {
-		_ = lock.Unlock()
 	}
 	e.Repo.Close()
 }

@@ -37,7 +37,9 @@ func (e *Engine) Hold(ctx context.Context, branch string) error {
 		return fmt.Errorf("%s is held by %s; wait for it to end, or build on another branch with --branch", branch, holder)
 	}
 	e.held[branch] = lock
-	e.Repo.AwaitWriters(ctx)
+	if e.options.batch == nil { // A batch has waited once; its own writers may never pause.
+		e.Repo.AwaitWriters(ctx)
+	}
 	holder := fmt.Sprintf("`git dex %s` (run %s, pid %d, since %s)", e.options.Command, ShortRunID(e.RunID()), os.Getpid(), time.Now().Format(time.TimeOnly))
 	return os.WriteFile(lock.Path()+".holder", []byte(holder), 0o666)
 }

@@ -112,7 +112,7 @@ func (p *planning) firstDraft(ctx context.Context) error {
 }
 
 func (e *Engine) newPlanning(ctx context.Context, request PlanRequest) (*planning, error) {
-	head, err := e.Repo.Head()
+	head, err := e.head()
 	if err != nil {
 		return nil, err
 	}

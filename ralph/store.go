@@ -245,7 +245,7 @@ func (e *Engine) newOrigin(ctx context.Context, name string) (origin Origin, err
 	if origin.Branch, err = e.Repo.CurrentBranch(ctx); err != nil {
 		return origin, err
 	}
-	head, err := e.Repo.Head()
+	head, err := e.head()
 	if err != nil {
 		return origin, err
 	}

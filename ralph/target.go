@@ -36,7 +36,7 @@ func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (target
 
 // branchFor picks the branch: the one asked for, else the current one, else, on the default branch or none, the work's own.
 func (e *Engine) branchFor(ctx context.Context, name, branch string) (t target, err error) {
-	if t.tip, err = e.Repo.Head(); err != nil {
+	if t.tip, err = e.head(); err != nil {
 		return t, err
 	}
 	if t.trunk, err = e.Repo.Trunk(ctx); err != nil {

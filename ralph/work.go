@@ -27,6 +27,11 @@ var (
 
 // Edit has an agent work in a workspace, and pins the result before anything else happens to it.
 func (l *Lander) Edit(ctx context.Context, job *Job, edit Edit) (gitx.Commit, error) {
+	leave, err := l.engine.takeSeat(ctx)
+	if err != nil {
+		return gitx.Commit{}, err
+	}
+	defer leave()
 	w, err := l.builder(ctx, edit.Start)
 	if err != nil {
 		return gitx.Commit{}, err

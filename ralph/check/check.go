@@ -36,6 +36,12 @@ func Failed(results []Result) []Result {
 
 // Runner runs the checks of several commits side by side.
 type Runner struct {
+	*shared
+	emit event.Sink
+}
+
+// shared is common to the Runners of a batch.
+type shared struct {
 	pool      *workspace.Pool
 	passedDir string
 	width     int64
@@ -47,8 +53,11 @@ type Runner struct {
 
 // NewRunner makes a Runner that checks up to width commits at once, and keeps its memory in passedDir.
 func NewRunner(pool *workspace.Pool, passedDir string, width int) *Runner {
-	return &Runner{pool: pool, passedDir: passedDir, width: int64(width), slots: semaphore.NewWeighted(int64(width))}
+	return &Runner{&shared{pool: pool, passedDir: passedDir, width: int64(width), slots: semaphore.NewWeighted(int64(width))}, pool.Emit}
 }
+
+// ReportingTo returns a Runner under the same limits, whose events go elsewhere.
+func (r *Runner) ReportingTo(emit event.Sink) *Runner { return &Runner{r.shared, emit} }
 
 // Request is the checks to run on one commit.
 type Request struct {
@@ -95,7 +104,7 @@ func (r *Runner) Run(ctx context.Context, request Request) ([]Result, error) {
 // Announce reports results as events.
 func (r *Runner) Announce(task string, results ...Result) {
 	for _, result := range results {
-		r.pool.Emit(event.Event{Kind: event.CheckFinished, Task: task, Check: &result.Check})
+		r.emit(event.Event{Kind: event.CheckFinished, Task: task, Check: &result.Check})
 	}
 }
 
@@ -146,7 +155,7 @@ func (r *Runner) runIn(ctx context.Context, w *workspace.Workspace, request Requ
 }
 
 func (r *Runner) execute(ctx context.Context, w *workspace.Workspace, request Request, result *Result) (err error) {
-	r.pool.Emit(event.Event{Kind: event.CheckStarted, Task: request.Task, Check: new(result.Check)})
+	r.emit(event.Event{Kind: event.CheckStarted, Task: request.Task, Check: new(result.Check)})
 	began, output := time.Now(), gitx.NewExcerpt(outputSize)
 	if result.Passed, err = w.Shell(ctx, result.Command, place.Access{}, output); err != nil {
 		return err
