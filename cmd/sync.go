@@ -35,6 +35,11 @@ then read your requests, plans and findings. A plan from elsewhere runs nothing 
 			if err != nil {
 				return err
 			}
+			if own, newest, err := e.Seals(); err != nil {
+				return err
+			} else if own.Hash != newest.Hash {
+				e.Emit.Warnf("%s", otherSeal(&newest))
+			}
 			plans, err := e.Arrivals(synced.Arrived)
 			if err == nil {
 				ui.Print(a.console, syncReport{event.Complete, synced, plans}, printSynced)

@@ -176,6 +176,9 @@ func (a *attempt) finalize(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := a.engine.VerifyRules(ctx, tipOf(commits, a.base.id)); err != nil {
+		return err
+	}
 	if commits, err = a.recheck(ctx, commits); err != nil {
 		return err
 	}
@@ -187,6 +190,9 @@ func (a *attempt) finalize(ctx context.Context) (err error) {
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if err := a.engine.VerifyRules(ctx, a.reached); err != nil {
+		return err
 	}
 	return a.move(context.WithoutCancel(ctx))
 }

@@ -152,8 +152,17 @@ func (a *attempt) resolve(ctx context.Context, commit gitx.Commit, onto string, 
 		Title: commit.Subject(), Shelf: a.shelf(ledger.Digest(key...)), Given: conflict.Tree,
 		Brief: fmt.Sprintf("It is a commit of the branch %s, which is being rebased onto %s.", a.Branch, a.base.name),
 	}
-	if work, found, err = a.unshelve(ctx, job.Shelf, onto); found || err != nil || a.DryRun {
+	if work, found, err = a.unshelve(ctx, job.Shelf, onto); err != nil || a.DryRun {
 		return work, found, err
+	}
+	for _, path := range conflict.Conflicts {
+		if len(a.engine.Protected(gitx.Version{Path: path})) > 0 {
+			return work, false, fmt.Errorf("dex.protect keeps %s for people, so no agent may resolve it", path)
+		}
+	}
+	if found {
+		work, err = a.lander.MendTrespass(ctx, job, work)
+		return work, err == nil, err
 	}
 	if err := a.needAgents(agent.Resolve); err != nil {
 		return work, false, err
@@ -163,7 +172,9 @@ func (a *attempt) resolve(ctx context.Context, commit gitx.Commit, onto string, 
 		return work, false, err
 	}
 	a.engine.Emit.Notef("%s %s conflicts with %s", gitx.ShortID(commit.ID), commit.Subject(), a.base.name)
-	work, err = a.lander.Resolve(ctx, job, commit, onto)
+	if work, err = a.lander.Resolve(ctx, job, commit, onto); err == nil {
+		work, err = a.lander.MendTrespass(ctx, job, work)
+	}
 	return work, err == nil, err
 }
 

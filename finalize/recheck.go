@@ -128,6 +128,9 @@ func (a *attempt) repair(ctx context.Context, job *ralph.Job, work gitx.Commit, 
 
 // judge checks repaired work. A commit that is new meets the commit hooks first.
 func (a *attempt) judge(ctx context.Context, job *ralph.Job, work *gitx.Commit) (*ralph.Rejection, error) {
+	if rejection, err := a.lander.Trespass(ctx, job, work.Parents[0], work.Tree); rejection != nil || err != nil {
+		return rejection, err
+	}
 	if !a.isEmpty(*work) {
 		a.reached = work.ID
 		if isNew := job.Given == ""; isNew {

@@ -40,6 +40,12 @@ func Ranges(ctx context.Context, e *ralph.Engine, push Push, reviewers []review.
 		if err != nil {
 			return nil, err
 		}
+		// A tag of published history may be older than the rules. A branch may not take such a commit.
+		if len(outgoing.Commits) > 0 || !update.isTag() {
+			if err := e.VerifyRules(ctx, update.LocalID); err != nil {
+				return nil, err
+			}
+		}
 		if len(outgoing.Commits) == 0 {
 			continue
 		}

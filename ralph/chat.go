@@ -92,6 +92,9 @@ func (e *Engine) askAboutHead(ctx context.Context, values chatPrompt) (agent.Ans
 	if err != nil {
 		return agent.Answer{}, gitx.Usagef("agents see only what is committed, and this branch has no commit; make one with `git commit`")
 	}
+	if err := e.VerifyRules(ctx, head); err != nil {
+		return agent.Answer{}, err
+	}
 	pool, err := e.openPool(ctx)
 	if err != nil {
 		return agent.Answer{}, err

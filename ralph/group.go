@@ -66,6 +66,8 @@ func (r *run) conclude(ctx context.Context, job *Job, group plan.Group, commit g
 	case agent.Fatal(err):
 		end.halts, end.problems = true, []Problem{ProblemOf("", err)}
 		r.engine.Agents.Halt(err)
+	case stoppedByRules(err):
+		end.halts, end.problems = true, []Problem{ProblemOf("", err)}
 	case obstructed:
 		advice = ". Commit or stash what is in the way; the next run lands the work with no agent call"
 	case errors.Is(err, errDropped):

@@ -90,6 +90,8 @@ func (e *Engine) NewLander(ctx context.Context, request LanderRequest) (*Lander,
 	}
 	if request.SkipStart {
 		close(l.baseline.known)
+	} else if err := e.VerifyRules(ctx, tip); err != nil {
+		return nil, err
 	} else {
 		l.checkStart(start, request.Lenient)
 	}

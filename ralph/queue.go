@@ -149,6 +149,9 @@ func (l *Lander) tryLanding(ctx context.Context, job *Job, work gitx.Commit) (gi
 	if len(failed) > 0 {
 		return gitx.Commit{}, &failedChecks{rejectionOf(failed), entry.tree, entry.onto}
 	}
+	if err := l.mayAdvance(ctx, job, work, entry); err != nil {
+		return gitx.Commit{}, err
+	}
 	if err := l.line.Advance(ctx, entry.onto, entry.commit.ID); err != nil {
 		return gitx.Commit{}, err
 	}

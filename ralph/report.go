@@ -42,6 +42,9 @@ func ProblemOf(subject string, err error) Problem {
 	if rejection, ok := errors.AsType[*Rejection](err); ok {
 		problem.Result, problem.Output, problem.AtStart = event.NeedsFixes, rejection.Output, rejection.atStart
 	}
+	if mismatch, ok := errors.AsType[*RulesMismatch](err); ok {
+		problem.Output = mismatch.Diff
+	}
 	if errors.Is(err, context.Canceled) {
 		problem = Problem{Result: event.Interrupted, Text: "Interrupted. Finished work is kept."}
 	}

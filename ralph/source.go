@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"git-dex/gitx"
 	"git-dex/gitx/config"
 	"git-dex/ralph/plan"
 	"git-dex/ralph/workspace"
@@ -24,6 +25,9 @@ func (r *run) tickWhenLanding(job *Job, group plan.Group) {
 		return
 	}
 	job.Frozen = []string{source}
+	if len(r.engine.Protected(gitx.Version{Path: source})) > 0 {
+		return // The ticks would be part of an agent's commit.
+	}
 	job.Finish = func(ctx context.Context, tree string) (string, error) {
 		file, err := repo.Read(tree+":"+source, config.MaxFileSize)
 		if err != nil || file.Type != "blob" || file.Size > config.MaxFileSize {

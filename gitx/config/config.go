@@ -4,6 +4,7 @@ package config
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,9 +42,14 @@ type Settings struct {
 	AllowAgents  []string
 	Duo          bool
 	Notify       string
+	// TeamProtect is dex.protect of .dex/config, to which Protect only adds.
+	TeamProtect, Protect Patterns
 
 	ownAgents map[string]string
 }
+
+// AllProtect lists the team's patterns last, where no personal one seems to lift them.
+func (s *Settings) AllProtect() []string { return slices.Concat(s.Protect, s.TeamProtect) }
 
 // Flag is a setting given on the command line.
 type Flag struct{ Name, Key, Value string }
@@ -61,6 +67,7 @@ func Load(ctx context.Context, repo *gitx.Repo, flags []Flag) (*Settings, error)
 	if err := s.applyFile(team, true); err != nil {
 		return nil, err
 	}
+	s.TeamProtect, s.Protect = s.Protect, nil
 	if err := s.applyFile(repo.Config, false); err != nil {
 		return nil, err
 	}

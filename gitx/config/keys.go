@@ -19,6 +19,8 @@ type key struct {
 	parse    func(s *Settings, name, value string) error
 	// list is set in place of parse for a repeatable key.
 	list func(*Settings) *[]string
+	// check, if set, may refuse an item of the list.
+	check func(item string) error
 }
 
 func keys() []key {
@@ -38,6 +40,7 @@ func keys() []key {
 		{name: "dex.maxCost", parse: parseMaxCost},
 		{name: "dex.check", list: func(s *Settings) *[]string { return &s.Checks }},
 		{name: "dex.setup", list: func(s *Settings) *[]string { return &s.Setup }},
+		{name: "dex.protect", check: checkPattern, list: func(s *Settings) *[]string { return (*[]string)(&s.Protect) }},
 		{name: "dex.baseRef", parse: text(func(s *Settings) *string { return &s.BaseRef })},
 		{name: "dex.failOn", parse: oneOf(func(s *Settings) *string { return &s.FailOn }, "critical", "major", "minor")},
 		{name: "dex.reviewer.*.enabled", parse: parseReviewerEnabled},
@@ -57,6 +60,9 @@ func (k key) set(s *Settings, name, value string) error {
 		*list = []string{}
 	} else {
 		*list = append(*list, value)
+		if k.check != nil {
+			return k.check(value)
+		}
 	}
 	return nil
 }

@@ -2,7 +2,6 @@
 package prompt
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,14 +22,16 @@ type Library struct {
 	Rules string
 	// Notes are what the user pinned, and follow the rules.
 	Notes []string
+	// Protected are the patterns of dex.protect.
+	Protected []string
 	// briefs replace the built-in instructions, by role.
 	briefs map[string]string
 }
 
 // Load reads .dex/rules.md and .dex/prompts.
 func Load(repo *gitx.Repo) (*Library, error) {
-	rules, err := config.ReadCheckoutFile(repo, filepath.Join(config.Dir, "rules.md"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	rules, err := ReadRules(repo)
+	if err != nil {
 		return nil, err
 	}
 	briefs, err := ReadFolder(repo, "prompts")
@@ -39,7 +40,7 @@ func Load(repo *gitx.Repo) (*Library, error) {
 			return nil, gitx.Usagef(".dex/prompts/%s.md is named after no role; rename it to one of %v", name, agent.Roles())
 		}
 	}
-	return &Library{Rules: strings.TrimSpace(rules), briefs: briefs}, err
+	return &Library{Rules: rules, briefs: briefs}, err
 }
 
 // ReadFolder reads the Markdown files of a folder in .dex, by lower-case name without the extension.
@@ -96,10 +97,7 @@ func Render[T any](l *Library, files fs.FS, role agent.Role, values T) string {
 		"join":   strings.Join,
 	}).ParseFS(files, "prompts/"+string(role)+".md", "prompts/parts.md"))
 	var text strings.Builder
-	if standing := l.Standing(); standing != "" {
-		text.WriteString("# The project's rules\n\nThese bind everything that follows.\n\n" + standing + "\n\n")
-	}
-	text.WriteString(preamble)
+	text.WriteString(l.heading(role) + preamble)
 	if err := page.Execute(&text, values); err != nil {
 		panic(err) // The templates are embedded, and tests render each.
 	}
