@@ -42,6 +42,7 @@ type Settings struct {
 	AllowAgents  []string
 	Duo          bool
 	Notify       string
+	Browser      Browser
 	// TeamProtect is dex.protect of .dex/config, to which Protect only adds.
 	TeamProtect, Protect Patterns
 

@@ -23,6 +23,7 @@ const (
 	CheckFinished Kind = "check.finished" // Check
 	Landed        Kind = "landed"         // Commit
 	DebateTurn    Kind = "debate.turn"    // Turn; Text is the critique
+	Screenshot    Kind = "screenshot"     // Call and Image
 	Note          Kind = "note"           // Text
 	Warning       Kind = "warning"        // Text
 	Command       Kind = "command"        // Text is a command line, for --verbose
@@ -44,6 +45,7 @@ type Event struct {
 	Check  *Check  `json:"check,omitempty"`
 	Commit *Commit `json:"commit,omitempty"`
 	Turn   *Turn   `json:"turn,omitempty"`
+	Image  *Image  `json:"image,omitempty"`
 }
 
 // Subject names the event's task for a person, as in "task 2" or "round 2".

@@ -1,0 +1,21 @@
+package ralph
+
+import (
+	"git-dex/ralph/agent"
+	"git-dex/ralph/browser"
+)
+
+// openBrowser returns nil unless the settings ask for a browser.
+func (e *Engine) openBrowser() agent.Equipment {
+	if !e.Settings.Browser.On {
+		return nil
+	}
+	return browser.New(e.Settings.Browser, e.Repo.Env, e.RunDir(e.RunID()), e.Emit)
+}
+
+func (e *Engine) needBrowser() error {
+	if !e.Settings.Browser.On {
+		return nil
+	}
+	return browser.Check(e.Settings.Browser, true)
+}
