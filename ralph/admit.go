@@ -9,10 +9,16 @@ import (
 
 // admit applies the rules that come before the checks. The hooks may rewrite the work.
 func (l *Lander) admit(ctx context.Context, job *Job, work *gitx.Commit) error {
-	if !l.engine.pool.Template.HasCommitHooks() {
-		return nil
+	if err := l.engine.VerifyRules(ctx); err != nil {
+		return err
 	}
-	return l.applyHooks(ctx, job, work)
+	if err := l.guard(ctx, job, *work); err != nil || !l.engine.pool.Template.HasCommitHooks() {
+		return err
+	}
+	if err := l.applyHooks(ctx, job, work); err != nil {
+		return err
+	}
+	return l.guard(ctx, job, *work)
 }
 
 // applyHooks runs the repository's hooks on the whole commit, which the agent may have made with --no-verify or not at all.

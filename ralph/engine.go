@@ -94,6 +94,7 @@ func openIn(ctx context.Context, repo *gitx.Repo, options Options) (_ *Engine, e
 	if e.Prompts.Notes, err = e.Notes(); err != nil {
 		return nil, err
 	}
+	e.Prompts.Protected = e.Settings.AllProtect()
 	stateHome, err := StateHome()
 	if err != nil {
 		return nil, err
@@ -202,6 +203,9 @@ func (e *Engine) openPool(ctx context.Context) (*workspace.Pool, error) {
 
 // Begin starts the run's record and readies the workspaces. A later call only updates the plan and the branch.
 func (e *Engine) Begin(ctx context.Context, planName, branch string) error {
+	if err := e.VerifyRules(ctx); err != nil {
+		return err
+	}
 	e.beginning.Lock()
 	defer e.beginning.Unlock()
 	if e.pool != nil {
@@ -245,6 +249,9 @@ func (e *Engine) rememberFlags(ctx context.Context) error {
 
 // Consult runs a read-only job in a workspace that holds the commit. Whatever the job changes is thrown away.
 func (e *Engine) Consult(ctx context.Context, commit string, job func(agent.Site) error) error {
+	if err := e.VerifyRules(ctx, commit); err != nil {
+		return err
+	}
 	leave, err := e.takeSeat(ctx)
 	if err != nil {
 		return err

@@ -32,6 +32,14 @@ func (l *Lander) Edit(ctx context.Context, job *Job, edit Edit) (gitx.Commit, er
 		return gitx.Commit{}, err
 	}
 	defer leave()
+	// Part of a person's history may be older than the rules. Whoever gave it verifies where it ends.
+	concerned := []string{edit.Start}
+	if job.Given != "" {
+		concerned = nil
+	}
+	if err := l.engine.VerifyRules(ctx, concerned...); err != nil {
+		return gitx.Commit{}, err
+	}
 	w, err := l.builder(ctx, edit.Start)
 	if err != nil {
 		return gitx.Commit{}, err
