@@ -44,6 +44,7 @@ func addAgentFlags(command *cobra.Command) {
 	addSetting(command, "max-tokens", "dex.maxTokens", "stop, ready to resume, after `N` tokens")
 	addSetting(command, "max-cost", "dex.maxCost", "stop, ready to resume, after this many `dollars`")
 	addSandboxFlag(command)
+	addBoxFlag(command)
 }
 
 func addDuoFlag(command *cobra.Command) {
@@ -52,6 +53,10 @@ func addDuoFlag(command *cobra.Command) {
 
 func addSandboxFlag(command *cobra.Command) {
 	addSetting(command, "sandbox", "dex.sandbox", "the `mechanism`: auto, bubblewrap, landlock or off (default auto)")
+}
+
+func addBoxFlag(command *cobra.Command) {
+	addSetting(command, "box", "dex.box", "run agents and checks in the box of this `name`, or local")
 }
 
 func addBaseFlag(command *cobra.Command) {

@@ -3,6 +3,7 @@ package config
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,6 +46,9 @@ type Settings struct {
 	Browser      Browser
 	// TeamProtect is dex.protect of .dex/config, to which Protect only adds.
 	TeamProtect, Protect Patterns
+	// Box names the box in use, and is empty for this computer.
+	Box   string
+	Boxes map[string]*Box
 
 	ownAgents map[string]string
 }
@@ -119,6 +123,9 @@ func (s *Settings) applyFile(config gitx.Config, team bool) error {
 			*key.list(s), replaced[key.name] = []string{}, true
 		}
 		if err := key.set(s, name, setting.Value); err != nil {
+			if _, secret := errors.AsType[secretError](err); secret {
+				return gitx.Usagef("%s in %s is wrong: %w; %s", spelled, where, err, remedy)
+			}
 			return gitx.Usagef("%s in %s is %q, but %w; %s", spelled, where, setting.Value, err, remedy)
 		}
 		if !team {

@@ -24,7 +24,7 @@ type key struct {
 }
 
 func keys() []key {
-	return []key{
+	return append(boxKeys(), []key{
 		{name: "dex.cli", parse: text(func(s *Settings) *string { return &s.CLI })},
 		{name: "dex.role.*.agent", parse: named(func(s *Settings) map[string]string { return s.RoleAgents })},
 		{name: "dex.fallback", personal: true, list: func(s *Settings) *[]string { return &s.Fallback }},
@@ -51,7 +51,7 @@ func keys() []key {
 		{name: "dex.notify", personal: true, parse: text(func(s *Settings) *string { return &s.Notify })},
 		{name: "dex.sandbox", personal: true, parse: oneOf(func(s *Settings) *string { return &s.Sandbox }, "auto", "off", "bubblewrap", "landlock")},
 		{name: "dex.sandboxAllow", personal: true, list: func(s *Settings) *[]string { return &s.SandboxAllow }},
-	}
+	}...)
 }
 
 func (k key) set(s *Settings, name, value string) error {

@@ -1,0 +1,62 @@
+package box
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"time"
+)
+
+// client runs an engine's own program, such as ssh or kubectl, on this computer.
+type client struct{ env []string }
+
+func (c client) command(ctx context.Context, argv []string) *exec.Cmd {
+	process := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	// A daemon that the program leaves may keep its streams open.
+	process.Env, process.WaitDelay = append([]string{}, c.env...), time.Second
+	detach(process)
+	process.Cancel = func() error { return killDetached(process.Process) }
+	return process
+}
+
+// output runs a program to its end. The error has what it said on stderr. The stdin may be nil.
+func (c client) output(ctx context.Context, stdin io.Reader, argv ...string) (string, error) {
+	var stdout bytes.Buffer
+	var stderr tail
+	process := c.command(ctx, argv)
+	process.Stdin, process.Stdout, process.Stderr = stdin, &stdout, &stderr
+	err := process.Run()
+	switch {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return stdout.String(), nil
+	case ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	}
+	return stdout.String(), fmt.Errorf("%s: %w%s", argv[0], err, withDetail("", stderr.String()))
+}
+
+// stream does what Machine.Exec promises, with a program that connects its streams to the machine.
+func (c client) stream(ctx context.Context, argv []string, streams Streams) error {
+	process := c.command(ctx, argv)
+	stdin, err := process.StdinPipe()
+	if err != nil {
+		return err
+	}
+	process.Stdout, process.Stderr = streams.Stdout, streams.Stderr
+	if err := process.Start(); err != nil {
+		return err
+	}
+	go func() {
+		if streams.Stdin != nil {
+			_, _ = io.Copy(stdin, streams.Stdin)
+		}
+		_ = stdin.Close()
+	}()
+	if err := process.Wait(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return fmt.Errorf("%s: %w", argv[0], err)
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package box
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"git-dex/gitx/config"
+)
+
+// closeTime is how long an engine has to remove a machine.
+const closeTime = time.Minute
+
+// Options are what a Box needs of this computer.
+type Options struct {
+	// Env is the user's environment: the engine's programs get it, and forwarded variables come from it.
+	Env []string
+	// StateHome is the directory where live runs are told from dead ones.
+	StateHome string
+}
+
+// Box is one process's use of a box's machines. Making it starts nothing.
+type Box struct {
+	Settings config.Box
+
+	options   Options
+	driver    Driver
+	owner     string
+	forwarded []string
+
+	guard    sync.Mutex
+	places   []*Place
+	machines map[string]*sync.Mutex
+}
+
+// New checks the settings, and returns a Box that must be closed.
+func New(settings config.Box, options Options) (*Box, error) {
+	driver, err := NewDriver(settings, options.Env)
+	if err != nil {
+		return nil, err
+	}
+	b := &Box{Settings: settings, options: options, driver: driver, owner: randomName(12), machines: map[string]*sync.Mutex{}}
+	for _, name := range settings.Forward {
+		if value, set := lookUpEnv(options.Env, name); set {
+			b.forwarded = append(b.forwarded, name+"="+value)
+		}
+	}
+	return b, nil
+}
+
+func lookUpEnv(env []string, name string) (value string, set bool) {
+	for _, pair := range env {
+		if rest, found := strings.CutPrefix(pair, name+"="); found {
+			value, set = rest, true
+		}
+	}
+	return value, set
+}
+
+// redact takes the forwarded values out of a message. Short ones are no secrets, and would garble it.
+func (b *Box) redact(message string) string {
+	for _, pair := range b.forwarded {
+		if name, value, _ := strings.Cut(pair, "="); len(value) >= 8 {
+			message = strings.ReplaceAll(message, value, "$"+name)
+		}
+	}
+	return message
+}
+
+// Place returns the place of the workspace with this number, from 1. The name is that of its
+// directory: no two places in use may share one, even on different computers.
+func (b *Box) Place(slot int, name string) *Place {
+	b.guard.Lock()
+	defer b.guard.Unlock()
+	p := &Place{box: b, slot: slot, name: name}
+	b.places = append(b.places, p)
+	return p
+}
+
+// Close closes all places at once, even if ctx is done.
+func (b *Box) Close(ctx context.Context) error {
+	b.guard.Lock()
+	places := b.places
+	b.guard.Unlock()
+	failures := make([]error, len(places))
+	var closing sync.WaitGroup
+	for i, p := range places {
+		closing.Go(func() { failures[i] = p.Close(ctx) })
+	}
+	closing.Wait()
+	return errors.Join(failures...)
+}
+
+func (b *Box) openMachine(ctx context.Context, slot int) (Machine, error) {
+	machine, err := b.driver.Open(ctx, Label{Owner: b.owner, Slot: slot})
+	if err != nil && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
+		return nil, fmt.Errorf("open the box %s: %w", b.Settings.Name, err)
+	}
+	return machine, nil
+}
+
+func (b *Box) closeMachine(ctx context.Context, machine Machine) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTime)
+	defer cancel()
+	if err := machine.Close(ctx); err != nil {
+		return fmt.Errorf("remove %s: %w; try `git dex box prune %s`", machine.ID(), err, b.Settings.Name)
+	}
+	return nil
+}
+
+func (b *Box) lockMachine(id string) (unlock func()) {
+	b.guard.Lock()
+	if b.machines[id] == nil {
+		b.machines[id] = &sync.Mutex{}
+	}
+	lock := b.machines[id]
+	b.guard.Unlock()
+	lock.Lock()
+	return lock.Unlock
+}
