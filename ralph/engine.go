@@ -143,7 +143,8 @@ func (e *Engine) openAgents() error {
 		Fallback: s.Fallback, Chosen: append([]string{}, s.ChosenAgents()...),
 		Idle: s.Timeout, MaxTime: s.MaxTime, Retries: s.Retries,
 		MaxCalls: s.MaxCalls, MaxTokens: int64(s.MaxTokens), MaxCost: s.MaxCost,
-		LogDir: e.RunDir(e.RunID()), Emit: e.Emit,
+		Equipment: e.openBrowser(),
+		LogDir:    e.RunDir(e.RunID()), Emit: e.Emit,
 	})
 	return nil
 }
@@ -171,7 +172,7 @@ func (e *Engine) NeedAgent(role agent.Role, wanted string) error {
 			return gitx.Usagef("dex.fallback: %w", err)
 		}
 	}
-	return nil
+	return e.needBrowser()
 }
 
 // Sandbox returns the local place that the settings ask for.

@@ -43,6 +43,9 @@ func (c *Caller) try(ctx context.Context, a attempt) (Answer, error) {
 	started := time.Now()
 	emit(event.CallStarted, "")
 
+	if c.options.Equipment != nil {
+		a.site = equipped{a.site, c.options.Equipment, call}
+	}
 	log := c.openLog(a)
 	heard := &report{role: a.Role, prompt: a.Prompt, emit: emit}
 	err := c.run(ctx, a, heard, log)

@@ -38,6 +38,8 @@ type Options struct {
 	MaxTokens int64
 	// MaxCost is in US dollars.
 	MaxCost float64
+	// Equipment, unless nil, is given to every call.
+	Equipment Equipment
 	// LogDir gets each call's prompt and output, and is made if missing.
 	LogDir string
 	Emit   event.Sink
@@ -134,6 +136,9 @@ func (c *Caller) callAmong(ctx context.Context, site Site, request Request, all 
 			return answer, c.failureOf(request, all[0].out)
 		}
 		next := attempt{Request: request, spec: who.spec, tool: who.tool, site: site, account: who.account}
+		if c.options.Equipment != nil {
+			next.Prompt += c.options.Equipment.Briefing(request.Role)
+		}
 		if who.tool.interprets {
 			next.Prompt = defuse(next.Prompt, site.Dir())
 		}
