@@ -13,6 +13,7 @@ import (
 	"git-dex/gitx"
 	"git-dex/gitx/config"
 	"git-dex/ralph"
+	"git-dex/ralph/event"
 )
 
 // refusal is an error with its HTTP status.
@@ -44,8 +45,15 @@ func (handle handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = reply(w, status, map[string]string{"error": err.Error()})
 }
 
+// encode gives one line, without its end, that is safe to print on a terminal.
+func encode[T any](value T) ([]byte, error) {
+	var line bytes.Buffer
+	err := event.NewEncoder(&line).Encode(value)
+	return bytes.TrimSuffix(line.Bytes(), []byte("\n")), err
+}
+
 func reply[T any](w http.ResponseWriter, status int, value T) error {
-	body, err := json.Marshal(value)
+	body, err := encode(value)
 	if err == nil {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)

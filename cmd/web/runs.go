@@ -1,7 +1,6 @@
 package web
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strconv"
@@ -97,7 +96,7 @@ func (s *Server) encodedRuns() ([]byte, error) {
 	}
 	// A live run is read from its whole log, so a long one is read less often.
 	l.expires = began.Add(max(100*time.Millisecond, 20*time.Since(began)))
-	l.encoded, err = json.Marshal(views)
+	l.encoded, err = encode(views)
 	return l.encoded, err
 }
 

@@ -3,7 +3,6 @@ package web
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -125,7 +124,7 @@ func (s *Server) follow(w http.ResponseWriter, r *http.Request, id string, posit
 	out := openStream(w)
 	sendRun := func(name string) {
 		if view, err := s.view(id); err == nil && (name == "end" || view.Waiting != nil) {
-			data, _ := json.Marshal(view)
+			data, _ := encode(view)
 			out.send("event: %s\ndata: %s\n\n", name, data)
 		}
 	}
