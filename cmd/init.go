@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,7 +44,13 @@ func (a *app) initCommand() *cobra.Command {
 			if result.Checks, err = e.SharedChecks(head, nil); err != nil {
 				return err
 			}
-			if result.Created, err = create(filepath.Join(e.Repo.Root, result.File), teamConfig(result.Checks, profile)); err != nil {
+			path := filepath.Join(e.Repo.Root, result.File)
+			if _, err := os.Lstat(path); err != nil {
+				if err := config.FitsTeamFile(slices.Concat(result.Checks, profile.Setup)...); err != nil {
+					return err
+				}
+			}
+			if result.Created, err = create(path, teamConfig(result.Checks, profile)); err != nil {
 				return err
 			}
 			ui.Print(a.console, result, printInit)

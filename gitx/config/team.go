@@ -31,6 +31,19 @@ func teamConfig(ctx context.Context, repo *gitx.Repo) (gitx.Config, error) {
 	return config, refuseGarbledCommands(text)
 }
 
+// FitsTeamFile refuses commands that the file would not give back as they are: reading it
+// undoes what editors and web pages do to text.
+func FitsTeamFile(commands ...string) error {
+	for _, command := range commands {
+		for _, r := range command {
+			if fault := map[rune]string{'\r': "a carriage return", '\u00a0': "a no-break space", '\uFFFD': "bytes that are not UTF-8"}[r]; fault != "" {
+				return gitx.Usagef("the command %q holds %s, which %s cannot keep; retype it with `git config --replace-all dex.check COMMAND`, or move it into a script", command, fault, TeamFile)
+			}
+		}
+	}
+	return nil
+}
+
 // refuseGarbledCommands finds shell commands that git would silently read as something else.
 // For git, `check = lint; test` is `lint`, which would let failing tests land.
 func refuseGarbledCommands(text string) error {
