@@ -10,7 +10,7 @@ import (
 )
 
 // finalName is the reviewer that --duo adds. It reads the change last, once the others' findings are dealt with.
-const finalName = "final"
+const finalName = agent.FinalReviewer
 
 func finalReviewer(e *ralph.Engine) Reviewer {
 	reviewer, _ := define(finalName, "") // Its focus is embedded.

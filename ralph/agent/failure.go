@@ -61,6 +61,12 @@ func (f *Failure) Brief() string {
 	return fmt.Sprintf("%s %s: %s", f.Agent, cmp.Or(f.what, what), advise(cmp.Or(f.next, next), f.chooser))
 }
 
+// FinalReviewer is the reviewer to which --duo gives the verify role's agent.
+const FinalReviewer = "final"
+
+// anyReviewer stands in advice until the reviewer is known.
+const anyReviewer = "<reviewer>"
+
 // chooser names what picks the agent for a role, or is "" if that is --cli.
 func (c *Caller) chooser(role Role, wanted string) string {
 	switch {
@@ -68,6 +74,10 @@ func (c *Caller) chooser(role Role, wanted string) string {
 		return "--debate=A,B"
 	case wanted == "" && c.options.Roles[role] != "":
 		return "`git config dex.role." + string(role) + ".agent NAME[:MODEL]`"
+	case wanted != "" && role == Review:
+		return "the line `agent: NAME[:MODEL]` in .dex/reviewers/" + anyReviewer + ".md"
+	case wanted != "":
+		return "the task's line `Agent: NAME[:MODEL]` in the plan"
 	}
 	return ""
 }
@@ -76,6 +86,11 @@ func (c *Caller) chooser(role Role, wanted string) string {
 func (c *Caller) failureOf(request Request, failure *Failure) *Failure {
 	worded := *failure
 	worded.chooser = c.chooser(request.Role, request.Agent)
+	if request.Reviewer == FinalReviewer && request.Agent != "" && request.Agent == c.options.Roles[Verify] {
+		worded.chooser = c.chooser(Verify, "")
+	} else if request.Reviewer != "" {
+		worded.chooser = strings.Replace(worded.chooser, anyReviewer, request.Reviewer, 1)
+	}
 	return &worded
 }
 
