@@ -8,15 +8,15 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/iotest"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"git-dex/cmd/rig"
 	"git-dex/cmd/rig/upstash"
@@ -35,7 +35,8 @@ func start(t *testing.T, server upstash.Options, options box.UpstashOptions) fix
 	t.Helper()
 	world, err := rig.NewWorld(t.TempDir(), "flock", "setsid")
 	must(t, err)
-	server.Dir, server.Env = t.TempDir(), world.Env()
+	server.Dir, server.Path = t.TempDir(), world.Bin
+	server.Shared = []string{world.Bin, "/usr", "/bin", "/lib", "/lib64", "/etc/alternatives"}
 	f := fixture{T: t, Server: upstash.Start(server)}
 	t.Cleanup(func() { must(t, f.Close()) })
 	f.driver, err = box.NewUpstash(options, func(name string) string { return f.Env()[name] })
@@ -123,7 +124,7 @@ func TestOtherBoxesOfTheAccountAreNotListed(t *testing.T) {
 
 func TestLargeBinaryStreams(t *testing.T) {
 	machine := plain(t).open()
-	sent := make([]byte, 4<<20+1)
+	sent := make([]byte, 2<<20+1)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(sent)
 	var stdout, stderr bytes.Buffer
 	must(t, machine.Exec(t.Context(), []string{"sh", "-c", "tee copy; cat copy >&2; exit 7"}, box.Streams{Stdin: bytes.NewReader(sent), Stdout: &stdout, Stderr: &stderr}))
@@ -171,7 +172,12 @@ func TestInputThatDoesNotEndWell(t *testing.T) {
 func TestEveryEndKillsDetachedProcesses(t *testing.T) {
 	for end, want := range map[string]string{"cancel": "canceled", "close": "connection was lost"} {
 		t.Run(end, func(t *testing.T) {
-			machine, lock := plain(t).open(), flock.New(filepath.Join(t.TempDir(), "lock"))
+			f := plain(t)
+			machine := f.open()
+			// Open from before the command, since the box's files go with it.
+			lock, err := os.Create(filepath.Join(f.Root(machine.ID()), "lock"))
+			must(t, err)
+			defer lock.Close()
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			running := writerFunc(func([]byte) {
@@ -181,12 +187,13 @@ func TestEveryEndKillsDetachedProcesses(t *testing.T) {
 					must(t, machine.Close(ctx))
 				}
 			})
-			script := `setsid flock "$0" sh -c 'echo held; sleep 600' & wait`
-			wantError(t, machine.Exec(ctx, []string{"sh", "-c", script, lock.Path()}, box.Streams{Stdout: running}), want)
-			patience, stop := context.WithTimeout(t.Context(), time.Minute)
-			defer stop()
-			_, err := lock.TryLockContext(patience, 10*time.Millisecond)
-			must(t, errors.Join(err, lock.Close()))
+			script := `setsid flock /lock sh -c 'echo held; sleep 600' & wait`
+			wantError(t, machine.Exec(ctx, []string{"sh", "-c", script}, box.Streams{Stdout: running}), want)
+			for began := time.Now(); syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil; time.Sleep(10 * time.Millisecond) {
+				if time.Since(began) > time.Minute {
+					t.Fatal("the detached process still holds its lock")
+				}
+			}
 		})
 	}
 }

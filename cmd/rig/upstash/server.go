@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package upstash stands in for Upstash Box. It serves the part of the documented
 // API that makes, lists and deletes boxes and runs exec sessions, and runs the commands on this machine.
 package upstash
@@ -19,14 +21,20 @@ import (
 // Key is the one API key that a Server accepts.
 const Key = "box_local_5d41402abc4b2a76"
 
-const maxTTL = 3 * 24 * 60 * 60
+const (
+	maxTTL = 3 * 24 * 60 * 60
+	home   = "/workspace/home"
+)
 
 // Options configure a Server.
 type Options struct {
-	// Dir gets a directory for each box.
+	// Dir gets a directory for each box, which is its root.
 	Dir string
-	// Env is the environment of commands, to which a box adds its own HOME and TMPDIR.
-	Env []string
+	// Furnish, if set, fills a new box's root.
+	Furnish func(root string) error
+	// Shared are the directories of this machine that a box can read, and Path is its PATH.
+	Shared []string
+	Path   string
 	// Limit is how many boxes may exist at once; zero is no limit.
 	Limit int
 	// Starting lists the statuses that a new box reports, one a request, before it is idle.
@@ -54,7 +62,7 @@ type Box struct {
 
 type machine struct {
 	Box
-	dir      string
+	root     string
 	starting []string
 	alive    context.Context
 	kill     context.CancelFunc
@@ -164,8 +172,12 @@ func (s *Server) create(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	m := &machine{Box: Box{Order: order, ID: fmt.Sprint("box-", len(s.machines)+1), Created: time.Now().Unix()}, starting: s.options.Starting}
-	m.dir = filepath.Join(s.options.Dir, m.ID)
-	if err := errors.Join(os.MkdirAll(m.home(), 0o755), os.MkdirAll(m.temp(), 0o755)); err != nil {
+	m.root = s.Root(m.ID)
+	err := errors.Join(os.MkdirAll(filepath.Join(m.root, home), 0o755), os.MkdirAll(filepath.Join(m.root, "tmp"), 0o755))
+	if s.options.Furnish != nil {
+		err = errors.Join(err, s.options.Furnish(m.root))
+	}
+	if err != nil {
 		refuse(w, http.StatusInternalServerError, err.Error())
 		return
 	}
@@ -176,7 +188,7 @@ func (s *Server) create(w http.ResponseWriter, r *http.Request) {
 		m.kill()
 		s.mu.Unlock()
 		m.sessions.Wait()
-		return os.RemoveAll(m.dir)
+		return os.RemoveAll(m.root)
 	})
 	if order.Ephemeral && order.TTL > 0 {
 		m.Expires = m.Created + int64(order.TTL)
@@ -186,8 +198,8 @@ func (s *Server) create(w http.ResponseWriter, r *http.Request) {
 	m.report(w)
 }
 
-func (m *machine) home() string { return filepath.Join(m.dir, "home") }
-func (m *machine) temp() string { return filepath.Join(m.dir, "tmp") }
+// Root is where a box's files are on this machine.
+func (s *Server) Root(id string) string { return filepath.Join(s.options.Dir, id) }
 
 func (m *machine) report(w http.ResponseWriter) {
 	m.Status = "idle"

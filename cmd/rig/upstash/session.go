@@ -1,12 +1,15 @@
+//go:build unix
+
 package upstash
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
 	"os/exec"
 	"slices"
-	"time"
+	"syscall"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -15,6 +18,7 @@ import (
 type frame struct {
 	Type    string   `json:"type"`
 	Argv    []string `json:"argv,omitempty"`
+	Cwd     string   `json:"cwd,omitempty"`
 	Env     []string `json:"env,omitempty"`
 	Data    []byte   `json:"data,omitempty"`
 	PID     int      `json:"pid,omitempty"`
@@ -36,12 +40,12 @@ func (s *Server) exec(w http.ResponseWriter, r *http.Request) {
 	} else if !ready {
 		refuse(w, http.StatusConflict, "the box is not ready")
 	} else if conn, err := websocket.Accept(w, r, nil); err == nil {
-		m.session(conn, s.options.Env)
+		m.session(conn, s.options)
 	}
 }
 
 // session runs one command. A PID namespace makes all that it starts die with the connection or the box.
-func (m *machine) session(conn *websocket.Conn, env []string) {
+func (m *machine) session(conn *websocket.Conn, options Options) {
 	ctx, end := context.WithCancel(m.alive)
 	defer end()
 	context.AfterFunc(ctx, func() { _ = conn.CloseNow() })
@@ -55,11 +59,17 @@ func (m *machine) session(conn *websocket.Conn, env []string) {
 		finish(frame{Type: "error", Message: "expected a start frame with argv"})
 		return
 	}
-	cmd := exec.CommandContext(ctx, "bwrap", append([]string{"--dev-bind", "/", "/", "--proc", "/proc", "--unshare-pid", "--die-with-parent", "--"}, start.Argv...)...)
-	cmd.Dir, cmd.Env = m.home(), slices.Concat(env, []string{"HOME=" + m.home(), "TMPDIR=" + m.temp()}, start.Env)
+	args := []string{"--bind", m.root, "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--die-with-parent", "--chdir", cmp.Or(start.Cwd, home)}
+	for _, dir := range options.Shared {
+		args = append(args, "--ro-bind-try", dir, dir)
+	}
+	cmd := exec.CommandContext(ctx, "bwrap", slices.Concat(args, []string{"--"}, start.Argv)...)
+	cmd.Env = append([]string{"HOME=" + home, "PATH=" + options.Path}, start.Env...)
 	started := make(chan struct{})
 	cmd.Stdout, cmd.Stderr = output{ctx, conn, "stdout", started}, output{ctx, conn, "stderr", started}
-	cmd.WaitDelay = time.Minute
+	// A bwrap that is killed as it starts leaves its child, so the whole group is killed.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
