@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"git-dex/gitx"
 	"git-dex/gitx/config"
@@ -69,7 +68,7 @@ func (e *Engine) VerifyRules(ctx context.Context, commits ...string) error {
 		if text, err = config.ReadText(bytes.NewReader(file.Content), prompt.RulesFile); err != nil {
 			return err
 		}
-		if text = strings.TrimSpace(text); text != seal.Text {
+		if text = prompt.PlainRules(text); text != seal.Text {
 			return e.mismatch(ctx, seal, commit, text)
 		}
 	}

@@ -20,7 +20,16 @@ func ReadRules(repo *gitx.Repo) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return strings.TrimSpace(text), err
+	return PlainRules(text), err
+}
+
+// PlainRules drops the blank space that editors add and remove when they save.
+func PlainRules(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t")
+	}
+	return strings.Join(lines, "\n")
 }
 
 // WriteRules replaces the checkout's rules. It follows no link, which could lead to another of the user's files.
