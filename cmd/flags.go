@@ -43,6 +43,8 @@ func addAgentFlags(command *cobra.Command) {
 	addSetting(command, "max-calls", "dex.maxCalls", "stop, ready to resume, after `N` agent calls")
 	addSetting(command, "max-tokens", "dex.maxTokens", "stop, ready to resume, after `N` tokens")
 	addSetting(command, "max-cost", "dex.maxCost", "stop, ready to resume, after this many `dollars`")
+	command.Flags().Bool("browser", false, "give agents a real browser, and keep their screenshots")
+	_ = command.Flags().SetAnnotation("browser", settingKey, []string{"dex.browser"})
 	addSandboxFlag(command)
 	addBoxFlag(command)
 }

@@ -9,6 +9,7 @@ import (
 
 	"git-dex/cmd/ui"
 	"git-dex/ralph"
+	"git-dex/ralph/browser"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -35,7 +36,9 @@ func (a *app) show(ctx context.Context, e *ralph.Engine, name, branch string) er
 			return runsErr
 		}
 		if len(runs) == 1 {
-			ui.Print(a.console, runs[0], func(p *ui.Page, run ralph.RunRecord) { ui.Run(p, run, e.RunDir(run.ID)) })
+			dir := e.RunDir(runs[0].ID)
+			shown := ui.ShownRun{RunRecord: runs[0], Screenshots: browser.Screenshots(dir)}
+			ui.Print(a.console, shown, func(p *ui.Page, run ui.ShownRun) { ui.Run(p, run, dir) })
 			return nil
 		}
 	}

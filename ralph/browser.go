@@ -17,5 +17,5 @@ func (e *Engine) needBrowser() error {
 	if !e.Settings.Browser.On {
 		return nil
 	}
-	return browser.Check(e.Settings.Browser, true)
+	return browser.Check(e.Settings.Browser, e.Settings.Box == "")
 }

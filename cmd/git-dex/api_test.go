@@ -97,6 +97,7 @@ review() { report major task-1.txt 20 "Twenty is wrong"; }`)
 	c.equal("a rejected run", askAPI[apiRun](c, 200, "GET /api/runs/"+run.ID, "").Result, event.Incomplete)
 	c.refused(404, "GET /api/plans/more", "", "GET /api/plans")
 
+	c.fetchesScreenshots()
 	for _, route := range c.routes() {
 		c.equal(route+" was used", c.succeeded[route], true)
 	}

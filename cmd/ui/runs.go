@@ -53,8 +53,14 @@ func (p *Page) Row(style Style, cells ...string) []Styled {
 	return row
 }
 
-// Run writes one run: its calls, its commits, and where its logs are.
-func Run(p *Page, run ralph.RunRecord, logDir string) {
+// ShownRun is a run with the paths of its screenshots on this machine.
+type ShownRun struct {
+	ralph.RunRecord
+	Screenshots []string `json:"screenshots,omitempty"`
+}
+
+// Run writes one run: its calls, its commits, and where its screenshots and logs are.
+func Run(p *Page, run ShownRun, logDir string) {
 	p.Linef("Run %s: git dex %s %s, started %s", p.Paint(Bold, run.ID), run.Command, cmp.Or(run.Plan, run.Branch), run.Started.Local().Format(timeLayout))
 	var rows [][]Styled
 	for _, call := range run.CallList {
@@ -63,6 +69,9 @@ func Run(p *Page, run ralph.RunRecord, logDir string) {
 	p.Table("  ", rows)
 	for _, commit := range run.Commits {
 		p.Linef("  %s %s", p.Paint(Yellow, gitx.ShortID(commit.ID)), commit.Subject)
+	}
+	for _, path := range run.Screenshots {
+		p.Linef("Screenshot: %s", path)
 	}
 	if _, err := os.Stat(logDir); err == nil {
 		p.Linef("Prompts and raw output: %s", logDir)

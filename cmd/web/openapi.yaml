@@ -75,6 +75,17 @@ paths:
             A run whose log is not on this machine has only `end`.
           content: {text/event-stream: {schema: {type: string}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/runs/{id}/screenshots/{name}:
+    parameters:
+      - {$ref: "#/components/parameters/id"}
+      - {name: name, in: path, required: true, schema: {type: string}, description: "The `image.name` of a `screenshot` event"}
+    get:
+      summary: A screenshot that an agent took in its browser
+      responses:
+        "200":
+          description: The image
+          content: {image/png: {}, image/jpeg: {}}
+        default: {$ref: "#/components/responses/Error"}
   /api/runs/{id}/cancel:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
@@ -267,7 +278,7 @@ components:
       required: [time, type]
       properties:
         time: {type: string, format: date-time}
-        type: {type: string, description: "run.started (again when the plan or branch is known), run.finished, group, call.started, call.activity, call.text, call.finished, check.started, check.finished, landed, debate.turn, note or warning. Ignore any other."}
+        type: {type: string, description: "run.started (again when the plan or branch is known), run.finished, group, call.started, call.activity, call.text, call.finished, check.started, check.finished, landed, debate.turn, screenshot, note or warning. Ignore any other."}
         task: {type: string}
         text: {type: string}
         run: {$ref: "#/components/schemas/Run"}
@@ -275,6 +286,7 @@ components:
         call: {$ref: "#/components/schemas/Call"}
         check: {$ref: "#/components/schemas/Check"}
         commit: {$ref: "#/components/schemas/Commit"}
+        image: {type: object, properties: {name: {type: string}, width: {type: integer}, height: {type: integer}}}
         turn: {type: object, properties: {round: {type: integer}, rounds: {type: integer}, agent: {type: string}, move: {type: string}, tasks: {type: integer}}}
     Plan:
       type: object

@@ -6,6 +6,7 @@ import { findings } from './findings.js';
 import { when } from './format.js';
 import { graph } from './graph.js';
 import { badge, card, empty, icon, problem } from './parts.js';
+import { screenshots } from './screenshots.js';
 import { act, state } from './state.js';
 import { linkTo } from './sync.js';
 import { activity } from './timeline.js';
@@ -29,6 +30,7 @@ export function runView(run, story) {
     figures({ groups, calls, commitList, seconds: run.result ? run.seconds : (now - Date.parse(run.started)) / 1000 }),
     graph(groups),
     logged || !run.callList ? activity(story, now) : card('timeline', 'Timeline', null, empty('The log of this run is not on this machine.')),
+    screenshots(run, story),
     findings(run.branch),
     h('div.pair', { key: 'totals' }, commits(commitList), spending(calls)),
     notes(story),

@@ -12,6 +12,7 @@ export class Story {
   spans = [];
   commits = [];
   notes = [];
+  screenshots = [];
   began = 0;
   latest = 0;
   #calls = new Map();
@@ -42,6 +43,9 @@ export class Story {
         break;
       case 'landed':
         this.commits.push({ ...event.commit, task: event.task });
+        break;
+      case 'screenshot':
+        this.screenshots.push({ ...event.image, call: event.call });
         break;
       case 'debate.turn':
         this.notes.push({ time, text: `${event.turn.agent} ${event.turn.move}. ${event.text ?? ''}` });
