@@ -56,8 +56,8 @@ func startKubernetes(t *testing.T, world *rig.World) engine {
 	}
 	return engine{
 		settings: []string{
-			"engine=kubernetes", "image=" + image, "namespace=agents", "cpu=100m", "memory=256Mi", "label=team=tools",
-			`overrides={"spec": {"hostNetwork": true}}`, // The node has no other network.
+			"driver=kubernetes", "image=" + image, "namespace=agents", "cpus=500m", "memory=256Mi", "labels=team=tools",
+			`pod={"spec": {"hostNetwork": true}}`, // The node has no other network.
 		},
 		machines: func(t *testing.T) []string { return strings.Fields(pods(t, "get", "pods", "--output=name")) },
 		kill: func(t *testing.T, call process) {

@@ -41,7 +41,7 @@ func startPodman(t *testing.T, world *rig.World) engine {
 
 func containerEngine(world *rig.World, client string) engine {
 	return engine{
-		settings: []string{"engine=" + client, "image=" + image},
+		settings: []string{"driver=" + client, "image=" + image},
 		machines: func(t *testing.T) []string {
 			return strings.Fields(output(t, world, "podman", "ps", "--all", "--quiet"))
 		},

@@ -79,7 +79,7 @@ func variables(p *project) {
 	for _, name := range []string{"OTHER_TOKEN", "ANTHROPIC_API_KEY", "https_proxy"} {
 		p.world.Setenv(name, "http://127.0.0.1:1/unnamed-"+mark)
 	}
-	p.git("config", "dex.box.far.env", "NAMED_TOKEN")
+	p.git("config", "dex.box.far.forward", "NAMED_TOKEN")
 	r := p.start(oneGroup, "--no-review")
 	call := r.held("1")
 
