@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -21,12 +20,7 @@ var prepareNode string
 
 // startKubernetes starts a cluster of one node, with a scheduler and no controller manager.
 func startKubernetes(t *testing.T, world *rig.World) engine {
-	bin, err := filepath.Abs("../../../.tools/kubernetes/bin")
-	check(t, err)
-	if _, err := os.Stat(bin); err != nil {
-		t.Fatalf("%v; run .ci/tools, which installs it", err)
-	}
-	dir := scratch(t)
+	bin, dir := installed(t, "kubernetes"), scratch(t)
 	check(t, boxes.WriteRoot(filepath.Join(dir, "root"), boxFiles))
 	output(t, world, "sh", "-ec", "PATH="+systemPath+"\n"+prepareNode, "sh", dir, image)
 	check(t, world.Link("kubectl", bin+"/kubectl"))

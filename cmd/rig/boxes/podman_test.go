@@ -12,7 +12,7 @@ import (
 	"git-dex/cmd/rig/boxes"
 )
 
-func init() { engines["podman"] = startPodman }
+func init() { engines["podman"], engines["docker"] = startPodman, startDocker }
 
 const image = "localhost/dex:test"
 
@@ -39,6 +39,19 @@ func startPodman(t *testing.T, world *rig.World) engine {
 	return containerEngine(world, "podman")
 }
 
+// startDocker gives Docker's client podman's service to talk to.
+func startDocker(t *testing.T, world *rig.World) engine {
+	startPodman(t, world)
+	dir := scratch(t)
+	check(t, world.Link("docker", installed(t, "docker")+"/docker"))
+	world.Setenv("DOCKER_HOST", "unix://"+dir+"/socket")
+	daemon(t, world, dir, "podman", "system", "service", "--time=0", "unix://"+dir+"/socket")
+	await(t, func() error { _, err := rig.Output(world.Command(dir, "docker", "ps")); return err })
+	docker := containerEngine(world, "docker")
+	docker.settings = append(docker.settings, "options=--network none")
+	return docker
+}
+
 func containerEngine(world *rig.World, client string) engine {
 	return engine{
 		settings: []string{"driver=" + client, "image=" + image},
@@ -47,6 +60,16 @@ func containerEngine(world *rig.World, client string) engine {
 		},
 		kill: func(t *testing.T, call process) { output(t, world, "podman", "kill", hostname(t, call)) },
 	}
+}
+
+// installed returns the directory of programs that .ci/tools made under that name.
+func installed(t *testing.T, name string) string {
+	bin, err := filepath.Abs("../../../.tools/" + name + "/bin")
+	check(t, err)
+	if _, err := os.Stat(bin); err != nil {
+		t.Fatalf("%v; run .ci/tools, which installs it", err)
+	}
+	return bin
 }
 
 // hostname is a container's id.

@@ -5,6 +5,7 @@ package boxes_test
 import (
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,6 +45,12 @@ func TestBoxes(t *testing.T) {
 var oneGroup = []string{"none"}
 
 func parallelPlan(p *project) {
+	// Somewhere in this much noise is every pair of bytes that an engine might take for a command.
+	noise := make([]byte, 2<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	check(p.T, rig.Files{"noise.bin": string(noise)}.Write(p.repo))
+	p.git("add", "noise.bin")
+	p.git("commit", "--message", "Add noise")
 	r := p.start([]string{"none", "none", "1, 2"})
 	first, second := r.held("1"), r.held("2")
 	r.release(first, "one")

@@ -1,6 +1,7 @@
 package box
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -53,11 +54,9 @@ type object = map[string]any
 
 // podPatch returns the user's part of the Pod, with git-dex's own values where that has none.
 func podPatch(settings config.Box) (string, error) {
-	pod := object{}
-	if settings.Pod != "" {
-		if err := json.Unmarshal([]byte(settings.Pod), &pod); err != nil {
-			return "", gitx.Usagef(`dex.box.%s.pod is no JSON object (%v); write it like {"spec": {"nodeSelector": {"pool": "agents"}}}`, settings.Name, err)
-		}
+	var pod object
+	if err := json.Unmarshal([]byte(cmp.Or(settings.Pod, "{}")), &pod); err != nil || pod == nil {
+		return "", gitx.Usagef(`dex.box.%s.pod is no JSON object; write it like '{"spec": {"nodeSelector": {"pool": "agents"}}}'`, settings.Name)
 	}
 	resources := object{}
 	if settings.CPUs != "" {
