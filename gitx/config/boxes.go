@@ -26,6 +26,10 @@ type Box struct {
 	CPUs, Memory string
 	// Options are further arguments for the engine's program, as a shell would split them.
 	Options string
+	// Labels are KEY=VALUE pairs for containers and Pods.
+	Labels []string
+	// Pod is JSON that is merged into each Kubernetes Pod.
+	Pod string
 	// Size and URL are Upstash's.
 	Size, URL string
 	// TTL is how long a machine lives if nothing removes it.
@@ -63,6 +67,8 @@ func boxKeys() []key {
 		text("cpus", func(b *Box) *string { return &b.CPUs }),
 		text("memory", func(b *Box) *string { return &b.Memory }),
 		text("options", func(b *Box) *string { return &b.Options }),
+		boxKey("labels", parseLabels),
+		text("pod", func(b *Box) *string { return &b.Pod }),
 		text("size", func(b *Box) *string { return &b.Size }),
 		text("url", func(b *Box) *string { return &b.URL }),
 		{name: "dex.box.*.ttl", personal: true, parse: func(s *Settings, name, value string) error {
@@ -115,6 +121,14 @@ func parseHosts(b *Box, value string) error {
 		return errors.New("it takes only destinations, such as me@build1; ssh's flags belong in the key options")
 	}
 	b.Hosts = extended(b.Hosts, value, words(value)...)
+	return nil
+}
+
+func parseLabels(b *Box, value string) error {
+	if slices.ContainsFunc(words(value), func(label string) bool { return strings.Index(label, "=") < 1 }) {
+		return errors.New("it takes KEY=VALUE pairs, such as team=tools")
+	}
+	b.Labels = extended(b.Labels, value, words(value)...)
 	return nil
 }
 

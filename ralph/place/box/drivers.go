@@ -17,7 +17,10 @@ func drivers() map[string]func(settings config.Box, env []string) (Driver, error
 	return map[string]func(config.Box, []string) (Driver, error){
 		"command": newPrefix,
 
-		"ssh": newSSH,
+		"docker":     newDocker,
+		"kubernetes": newKubernetes,
+		"podman":     newPodman,
+		"ssh":        newSSH,
 	}
 }
 

@@ -55,6 +55,8 @@ type sshMachine struct {
 func (m *sshMachine) ssh(args ...string) []string {
 	return slices.Concat([]string{"ssh"}, m.driver.options, []string{
 		"-T", "-o", "BatchMode=yes", "-o", "ForwardAgent=no", "-o", "ConnectTimeout=20", "-o", "ServerAliveInterval=15",
+		// What the user's own logins forward, such as a signing agent's socket, is not for agents.
+		"-o", "ClearAllForwardings=yes", "-o", "ForwardX11=no", "-o", "RemoteCommand=none",
 		"-o", "ControlMaster=auto", "-o", "ControlPersist=30", "-S", filepath.Join(m.dir, "s"),
 	}, args)
 }
