@@ -4,6 +4,7 @@ package boxes_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"git-dex/cmd/rig"
@@ -20,7 +21,8 @@ func startUpstash(t *testing.T, world *rig.World) engine {
 		Furnish: func(root string) error { return boxes.WriteRoot(root, boxFiles) },
 	})
 	t.Cleanup(func() { check(t, server.Close()) })
-	for name, value := range server.Env() {
+	for _, pair := range server.Env() {
+		name, value, _ := strings.Cut(pair, "=")
 		world.Setenv(name, value)
 	}
 	machines := func(*testing.T) (ids []string) {
@@ -30,7 +32,7 @@ func startUpstash(t *testing.T, world *rig.World) engine {
 		return ids
 	}
 	return engine{
-		settings: []string{"engine=upstash"},
+		settings: []string{"driver=upstash"},
 		machines: machines,
 		kill: func(t *testing.T, call process) {
 			ids := machines(t)

@@ -2,6 +2,7 @@ package upstash_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,6 +21,7 @@ import (
 
 	"git-dex/cmd/rig"
 	"git-dex/cmd/rig/upstash"
+	"git-dex/gitx/config"
 	"git-dex/ralph/place/box"
 )
 
@@ -28,10 +30,10 @@ var label = box.Label{Owner: "abcdef123456", Slot: 1}
 type fixture struct {
 	*testing.T
 	*upstash.Server
-	driver *box.Upstash
+	driver box.Driver
 }
 
-func start(t *testing.T, server upstash.Options, options box.UpstashOptions) fixture {
+func start(t *testing.T, server upstash.Options, settings config.Box) fixture {
 	t.Helper()
 	world, err := rig.NewWorld(t.TempDir(), "flock", "setsid")
 	must(t, err)
@@ -39,12 +41,17 @@ func start(t *testing.T, server upstash.Options, options box.UpstashOptions) fix
 	server.Shared = []string{world.Bin, "/usr", "/bin", "/lib", "/lib64", "/etc/alternatives"}
 	f := fixture{T: t, Server: upstash.Start(server)}
 	t.Cleanup(func() { must(t, f.Close()) })
-	f.driver, err = box.NewUpstash(options, func(name string) string { return f.Env()[name] })
+	f.driver, err = newDriver(settings, f.Env()...)
 	must(t, err)
 	return f
 }
 
-func plain(t *testing.T) fixture { return start(t, upstash.Options{}, box.UpstashOptions{}) }
+func newDriver(settings config.Box, env ...string) (box.Driver, error) {
+	settings.Name, settings.Driver, settings.TTL = "far", "upstash", cmp.Or(settings.TTL, time.Hour)
+	return box.NewDriver(settings, env)
+}
+
+func plain(t *testing.T) fixture { return start(t, upstash.Options{}, config.Box{}) }
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -91,9 +98,9 @@ func (write writerFunc) Write(data []byte) (int, error) {
 }
 
 func TestBoxesAreLabelledSeparateAndExpiring(t *testing.T) {
-	f := start(t, upstash.Options{Starting: []string{"creating", "creating"}}, box.UpstashOptions{Runtime: "golang", Size: "large", Snapshot: "snap-1"})
+	f := start(t, upstash.Options{Starting: []string{"creating", "creating"}}, config.Box{Image: "golang", Size: "large"})
 	first, second := f.open(), f.open()
-	if made := f.Boxes()[0]; !made.Ephemeral || made.TTL != 4*3600 || made.Runtime != "golang" || made.Size != "large" || made.Snapshot != "snap-1" || f.Requests(upstash.Restore) != 2 {
+	if made := f.Boxes()[0]; !made.Ephemeral || made.TTL != 3600 || made.Runtime != "golang" || made.Size != "large" {
 		t.Errorf("made %+v", made)
 	}
 	f.output(first, "touch mine")
@@ -110,6 +117,14 @@ func TestBoxesAreLabelledSeparateAndExpiring(t *testing.T) {
 		t.Errorf("listed %v, %v; want %v", listed, err, want)
 	}
 	wantError(t, first.Exec(t.Context(), []string{"true"}, box.Streams{}), first.ID(), "404 (no such box)")
+}
+
+func TestAnImageMayBeASnapshot(t *testing.T) {
+	f := start(t, upstash.Options{}, config.Box{Image: "snapshot:snap-1"})
+	f.open()
+	if made := f.Boxes()[0]; made.Snapshot != "snap-1" || made.Runtime != "" || !made.Ephemeral || f.Requests(upstash.Restore) != 1 {
+		t.Errorf("made %+v", made)
+	}
 }
 
 func TestOtherBoxesOfTheAccountAreNotListed(t *testing.T) {
@@ -199,13 +214,13 @@ func TestEveryEndKillsDetachedProcesses(t *testing.T) {
 }
 
 func TestExpiryIsNamed(t *testing.T) {
-	f := start(t, upstash.Options{}, box.UpstashOptions{TTL: time.Second})
-	wantError(t, f.open().Exec(t.Context(), []string{"sleep", "600"}, box.Streams{}), "end of its 1s", "raise the ttl")
+	f := start(t, upstash.Options{}, config.Box{TTL: time.Second})
+	wantError(t, f.open().Exec(t.Context(), []string{"sleep", "600"}, box.Streams{}), "end of its 1s", "raise dex.box.far.ttl")
 	f.wantBoxes(0)
 }
 
 func TestPassingFaultsAreRetried(t *testing.T) {
-	f := start(t, upstash.Options{Starting: []string{"creating"}}, box.UpstashOptions{})
+	f := start(t, upstash.Options{Starting: []string{"creating"}}, config.Box{})
 	for _, route := range []upstash.Route{upstash.Create, upstash.List, upstash.Get, upstash.Exec, upstash.Delete} {
 		f.Inject(route, upstash.Refuse(429, "slow down"), upstash.Refuse(503, ""))
 	}
@@ -258,7 +273,7 @@ func TestAFailedOpenLeavesNoBox(t *testing.T) {
 		f.wantBoxes(0)
 	})
 	t.Run("no start", func(t *testing.T) {
-		f := start(t, upstash.Options{Starting: []string{"creating", "error"}}, box.UpstashOptions{})
+		f := start(t, upstash.Options{Starting: []string{"creating", "error"}}, config.Box{})
 		_, err := f.driver.Open(t.Context(), label)
 		wantError(t, err, "did not start")
 		f.wantBoxes(0)
@@ -283,7 +298,7 @@ func TestABoxThatCannotBeAccountedForIsReported(t *testing.T) {
 }
 
 func TestTheLimitOfBoxes(t *testing.T) {
-	f := start(t, upstash.Options{Limit: 1}, box.UpstashOptions{})
+	f := start(t, upstash.Options{Limit: 1}, config.Box{})
 	f.open()
 	_, err := f.driver.Open(t.Context(), label)
 	wantError(t, err, "allows 1 boxes", "lower --jobs")
@@ -294,11 +309,10 @@ func TestTheLimitOfBoxes(t *testing.T) {
 
 func TestTheKeyGoesNowhereElse(t *testing.T) {
 	f := plain(t)
-	env := map[string]string{box.UpstashURL: f.URL + "/", box.UpstashKey: " box_wrong\r\n"}
-	wrong, err := box.NewUpstash(box.UpstashOptions{}, func(name string) string { return env[name] })
+	wrong, err := newDriver(config.Box{}, "UPSTASH_BOX_BASE_URL="+f.URL+"/", "UPSTASH_BOX_API_KEY= box_wrong\r\n")
 	must(t, err)
 	_, err = wrong.Open(t.Context(), label)
-	wantError(t, err, "401 (invalid API key [key])", box.UpstashKey)
+	wantError(t, err, "401 (invalid API key [key])", "UPSTASH_BOX_API_KEY")
 	if got := f.Requests(upstash.Create); got != 1 {
 		t.Errorf("a wrong key was sent %d times", got)
 	}
@@ -318,17 +332,17 @@ func TestTheKeyGoesNowhereElse(t *testing.T) {
 func TestUnusableSettingsAreRefusedBeforeAnyRequest(t *testing.T) {
 	for _, c := range []struct {
 		key, url string
-		ttl      time.Duration
+		settings config.Box
 		want     string
 	}{
-		{"", "http://127.0.0.1", 0, "is not set"},
-		{"“k”", "http://127.0.0.1", 0, "export the key alone"},
-		{"k", "http://box.invalid", 0, "https://"},
-		{"k", "box.invalid", 0, "https://"},
-		{"k", "http://127.0.0.1", 73 * time.Hour, "72h"},
+		{"", "http://127.0.0.1", config.Box{}, "is not set"},
+		{"“k”", "http://127.0.0.1", config.Box{}, "export the key alone"},
+		{"k", "http://box.invalid", config.Box{}, "https://"},
+		{"k", "", config.Box{URL: "box.invalid"}, "https://"},
+		{"k", "http://127.0.0.1", config.Box{TTL: 73 * time.Hour}, "72h"},
+		{"k", "http://127.0.0.1", config.Box{Forward: []string{"UPSTASH_BOX_API_KEY"}}, "take it out of dex.box.far.forward"},
 	} {
-		env := map[string]string{box.UpstashURL: c.url, box.UpstashKey: c.key}
-		_, err := box.NewUpstash(box.UpstashOptions{TTL: c.ttl}, func(name string) string { return env[name] })
+		_, err := newDriver(c.settings, "UPSTASH_BOX_BASE_URL="+c.url, "UPSTASH_BOX_API_KEY="+c.key)
 		wantError(t, err, c.want)
 	}
 }

@@ -96,8 +96,8 @@ func Start(options Options) *Server {
 }
 
 // Env returns the variables that point a client at the server.
-func (s *Server) Env() map[string]string {
-	return map[string]string{"UPSTASH_BOX_BASE_URL": s.URL, "UPSTASH_BOX_API_KEY": Key}
+func (s *Server) Env() []string {
+	return []string{"UPSTASH_BOX_BASE_URL=" + s.URL, "UPSTASH_BOX_API_KEY=" + Key}
 }
 
 // Close deletes every box.

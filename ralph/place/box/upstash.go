@@ -1,9 +1,7 @@
 package box
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,6 +11,7 @@ import (
 	"time"
 
 	"git-dex/gitx"
+	"git-dex/gitx/config"
 )
 
 const (
@@ -20,37 +19,30 @@ const (
 	upstashMark  = "git-dex"
 	upstashOwner = "owner-"
 
-	upstashDefaultTTL = 4 * time.Hour
 	upstashMaxTTL     = 72 * time.Hour
 	upstashStartLimit = 5 * time.Minute
 	// upstashGrace is how long an interrupted Open may take to leave no box behind.
 	upstashGrace = 10 * time.Second
 )
 
-// UpstashOptions describe the boxes to make. Each may be zero.
-type UpstashOptions struct {
-	Runtime, Size, Snapshot string
-	// TTL is the age at which the service deletes a box, whatever has become of git-dex.
-	TTL time.Duration
+// upstash is the Driver for Upstash Box.
+type upstash struct {
+	api      *upstashAPI
+	settings config.Box
 }
 
-// Upstash is the Driver for Upstash Box.
-type Upstash struct {
-	api     *upstashAPI
-	options UpstashOptions
-}
-
-// NewUpstash takes the key and the address from the environment, and does no I/O.
-func NewUpstash(options UpstashOptions, getenv func(string) string) (*Upstash, error) {
-	options.TTL = cmp.Or(options.TTL, upstashDefaultTTL)
-	if options.TTL < time.Second || options.TTL > upstashMaxTTL {
-		return nil, gitx.Usagef("an Upstash box cannot live for %s: set its ttl to between 1s and 72h", options.TTL)
+func newUpstash(settings config.Box, env []string) (Driver, error) {
+	if settings.TTL < time.Second || settings.TTL > upstashMaxTTL {
+		return nil, gitx.Usagef("an Upstash box lives for 1s to 72h, not %s; run `git config dex.box.%s.ttl 12h`", settings.TTL, settings.Name)
 	}
-	api, err := newUpstashAPI(getenv)
+	if slices.Contains(settings.Forward, upstashKey) {
+		return nil, gitx.Usagef("%s would give agents every box of your account; take it out of dex.box.%s.forward", upstashKey, settings.Name)
+	}
+	api, err := newUpstashAPI(settings, env)
 	if err != nil {
 		return nil, err
 	}
-	return &Upstash{api, options}, nil
+	return &upstash{api, settings}, nil
 }
 
 // upstashBox is a box as the service describes it.
@@ -63,7 +55,7 @@ type upstashBox struct {
 
 // upstashMachine is what one Open has ordered.
 type upstashMachine struct {
-	*Upstash
+	*upstash
 	id      string
 	expires time.Time
 	// order is a label of this Open alone, by which a box is found whose id never arrived.
@@ -73,8 +65,8 @@ type upstashMachine struct {
 }
 
 // Open makes a box that expires by itself, and waits until it has started.
-func (u *Upstash) Open(ctx context.Context, label Label) (Machine, error) {
-	m := &upstashMachine{Upstash: u, order: "order-" + strings.ToLower(rand.Text()[:14]), expires: time.Now().Add(u.options.TTL)}
+func (u *upstash) Open(ctx context.Context, label Label) (Machine, error) {
+	m := &upstashMachine{upstash: u, order: "order-" + randomName(14), expires: time.Now().Add(u.settings.TTL)}
 	// An interrupt must not cut off the reply that names the box, nor its removal.
 	patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
@@ -95,9 +87,9 @@ func (u *Upstash) Open(ctx context.Context, label Label) (Machine, error) {
 		err = fmt.Errorf("%w; if the account is at its limit of boxes, lower --jobs, or free some with `git dex box prune`", err)
 	}
 	if left := m.Close(patient); left != nil {
-		err = fmt.Errorf("%w; a box may be left until it expires in %s, so run `git dex box prune`", err, u.options.TTL)
+		err = fmt.Errorf("%w; a box may be left until it expires in %s, so run `git dex box prune`", err, u.settings.TTL)
 	}
-	return nil, fmt.Errorf("cannot make a box: %w", err)
+	return nil, err
 }
 
 // create tries once. The service has no idempotency key, so it first looks for the box of an earlier try.
@@ -109,9 +101,9 @@ func (m *upstashMachine) create(ctx context.Context, label Label) (made upstashB
 			return found[0], nil
 		}
 	}
-	path := "/v2/box"
-	if m.options.Snapshot != "" {
-		path += "/from-snapshot"
+	path, runtime, snapshot := "/v2/box", m.settings.Image, ""
+	if id, ok := strings.CutPrefix(runtime, "snapshot:"); ok {
+		path, runtime, snapshot = "/v2/box/from-snapshot", "", id
 	}
 	err = m.api.send(ctx, http.MethodPost, path, struct {
 		Ephemeral bool     `json:"ephemeral"`
@@ -121,8 +113,8 @@ func (m *upstashMachine) create(ctx context.Context, label Label) (made upstashB
 		Size      string   `json:"size,omitempty"`
 		Snapshot  string   `json:"snapshot_id,omitempty"`
 	}{
-		true, int(m.options.TTL.Seconds()), []string{upstashMark, upstashOwner + label.Owner, m.order},
-		m.options.Runtime, m.options.Size, m.options.Snapshot,
+		true, int(m.settings.TTL.Seconds()), []string{upstashMark, upstashOwner + label.Owner, m.order},
+		runtime, m.settings.Size, snapshot,
 	}, &made)
 	if err == nil && made.ID == "" {
 		err = errors.New("the reply from Upstash names no box")
@@ -166,10 +158,10 @@ func (m *upstashMachine) Close(ctx context.Context) (err error) {
 }
 
 // List covers the whole account, and so the boxes of other computers too.
-func (u *Upstash) List(ctx context.Context) ([]Instance, error) {
+func (u *upstash) List(ctx context.Context) ([]Instance, error) {
 	boxes, err := u.find(ctx, upstashMark)
 	if err != nil {
-		return nil, fmt.Errorf("cannot list the boxes: %w", err)
+		return nil, err
 	}
 	var instances []Instance
 	for _, found := range boxes {
@@ -187,7 +179,7 @@ func (u *Upstash) List(ctx context.Context) ([]Instance, error) {
 	return instances, nil
 }
 
-func (u *Upstash) find(ctx context.Context, label string) (boxes []upstashBox, err error) {
+func (u *upstash) find(ctx context.Context, label string) (boxes []upstashBox, err error) {
 	err = u.api.retry(ctx, func() (err error) {
 		boxes, err = u.labelled(ctx, label)
 		return err
@@ -196,7 +188,7 @@ func (u *Upstash) find(ctx context.Context, label string) (boxes []upstashBox, e
 }
 
 // labelled checks the service's filter, since what it returns may be deleted next.
-func (u *Upstash) labelled(ctx context.Context, label string) ([]upstashBox, error) {
+func (u *upstash) labelled(ctx context.Context, label string) ([]upstashBox, error) {
 	var boxes []upstashBox
 	if err := u.api.send(ctx, http.MethodGet, "/v2/box?label="+label, nil, &boxes); err != nil {
 		return nil, err
@@ -205,13 +197,13 @@ func (u *Upstash) labelled(ctx context.Context, label string) ([]upstashBox, err
 }
 
 // Remove deletes a box, which ends all that runs in it.
-func (u *Upstash) Remove(ctx context.Context, id string) error {
+func (u *upstash) Remove(ctx context.Context, id string) error {
 	if id == "" {
 		// The path would be that of the request that deletes many boxes.
 		return errors.New("cannot delete a box without an id")
 	}
 	if err := u.api.call(ctx, http.MethodDelete, upstashPath(id), nil); err != nil && !upstashGone(err) {
-		return fmt.Errorf("cannot delete box %s: %w", id, err)
+		return err
 	}
 	return nil
 }

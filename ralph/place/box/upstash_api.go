@@ -18,12 +18,13 @@ import (
 	"unicode"
 
 	"git-dex/gitx"
+	"git-dex/gitx/config"
 )
 
 // The variables that Upstash's own clients read.
 const (
-	UpstashKey = "UPSTASH_BOX_API_KEY"
-	UpstashURL = "UPSTASH_BOX_BASE_URL"
+	upstashKey = "UPSTASH_BOX_API_KEY"
+	upstashURL = "UPSTASH_BOX_BASE_URL"
 )
 
 const (
@@ -38,17 +39,21 @@ type upstashAPI struct {
 	client    *http.Client
 }
 
-func newUpstashAPI(getenv func(string) string) (*upstashAPI, error) {
-	key := strings.TrimSpace(getenv(UpstashKey))
+func newUpstashAPI(settings config.Box, env []string) (*upstashAPI, error) {
+	getenv := func(name string) string {
+		value, _ := lookUpEnv(env, name)
+		return strings.TrimSpace(value)
+	}
+	key := getenv(upstashKey)
 	if key == "" {
-		return nil, gitx.Usagef("%s is not set: make a Box API key in the Upstash console, and export it", UpstashKey)
+		return nil, gitx.Usagef("%s is not set: make a Box API key in the Upstash console, and export it", upstashKey)
 	}
 	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, gitx.Usagef("%s holds a space or a character that no key has: export the key alone", UpstashKey)
+		return nil, gitx.Usagef("%s holds a space or a character that no key has: export the key alone", upstashKey)
 	}
-	base := strings.TrimRight(cmp.Or(strings.TrimSpace(getenv(UpstashURL)), "https://us-east-1.box.upstash.com"), "/")
+	base := strings.TrimRight(cmp.Or(getenv(upstashURL), settings.URL, "https://us-east-1.box.upstash.com"), "/")
 	if !keepsSecrets(base) {
-		return nil, gitx.Usagef("%s must start with https://, or http:// on this computer, since it is sent the key: correct it, or unset it", UpstashURL)
+		return nil, gitx.Usagef("Upstash's address is sent the key, so it must start with https://, or http:// on this computer; correct %s or dex.box.%s.url", upstashURL, settings.Name)
 	}
 	// A redirect would take the key's header to any host.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -160,11 +165,11 @@ func (r *upstashRefusal) Error() string {
 	text := fmt.Sprintf("Upstash answered %d (%s)", r.status, r.message)
 	switch {
 	case r.status == http.StatusUnauthorized:
-		text += ": export a valid Box API key as " + UpstashKey
+		text += ": export a valid Box API key as " + upstashKey
 	case r.status >= http.StatusInternalServerError:
 		text += ": try again later"
 	case r.status < http.StatusBadRequest:
-		text += ": correct " + UpstashURL
+		text += ": correct " + upstashURL + ", or the box's url"
 	}
 	return text
 }

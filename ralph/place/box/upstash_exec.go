@@ -43,7 +43,7 @@ func (m *upstashMachine) Exec(ctx context.Context, argv []string, streams Stream
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case time.Now().After(m.expires):
-		return fmt.Errorf("box %s has reached the end of its %s: raise the ttl in its settings", m.id, m.options.TTL)
+		return fmt.Errorf("box %s has reached the end of its %s: raise dex.box.%s.ttl", m.id, m.settings.TTL, m.settings.Name)
 	}
 	return fmt.Errorf("box %s: %w", m.id, err)
 }
