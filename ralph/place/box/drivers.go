@@ -21,6 +21,7 @@ func drivers() map[string]func(settings config.Box, env []string) (Driver, error
 		"kubernetes": newKubernetes,
 		"podman":     newPodman,
 		"ssh":        newSSH,
+		"upstash":    newUpstash,
 	}
 }
 
