@@ -103,3 +103,6 @@ func (e *Engine) PlanOrder(ctx context.Context, order Order, person Person) (cho
 	}
 	return choice, err
 }
+
+// NeedsApproval says that the order has no plan yet, or only a draft.
+func (o Order) NeedsApproval() bool { return o.choice.Stored == nil || !o.choice.Approved }

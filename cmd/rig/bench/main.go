@@ -25,6 +25,7 @@ var families = []family{
 	{"overhead", overhead},
 	{"large", largeOverhead},
 	{"schedule", schedule},
+	{"batch", batch},
 	{"memory", memory},
 	{"push", push},
 	{"sync", syncing},
