@@ -2,6 +2,7 @@ package ralph
 
 import (
 	"context"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -50,6 +51,9 @@ func (b *Batch) Open(ctx context.Context, sink event.Sink) (*Engine, error) {
 func (b *Batch) Begin(ctx context.Context) error {
 	pool, err := b.host.openPool(ctx)
 	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(b.host.StateDir, 0o700); err != nil {
 		return err
 	}
 	b.host.Repo.AwaitWriters(ctx)
