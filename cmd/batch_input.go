@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/kballard/go-shellquote"
 	"golang.org/x/term"
 
@@ -89,7 +90,7 @@ func readList(e *ralph.Engine, text, name, dir string) (items []job.Item, err er
 	text = strings.NewReplacer("\u200b", "", "\ufeff", "", "\x1a", "").Replace(text)
 	margin := -1
 	for i, raw := range strings.Split(text, "\n") {
-		line := strings.Join(strings.Fields(raw), " ")
+		line := strings.Join(strings.Fields(ansi.Strip(raw)), " ")
 		if !strings.ContainsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Number) }) || comment.MatchString(line) {
 			continue
 		}

@@ -44,6 +44,7 @@ func (b *Batch) Open(ctx context.Context, sink event.Sink) (*Engine, error) {
 		return nil, err
 	}
 	e.Ledger, e.Detector = b.host.Ledger, b.host.Detector
+	e.Agents.Join(b.host.Agents)
 	return e, nil
 }
 

@@ -108,8 +108,13 @@ func (s *Summary) endWithDraft(stored *ralph.Stored, asked bool, err error) {
 
 // Run plans the request if there is one, builds the plan, and reviews and fixes the result.
 func Run(ctx context.Context, e *ralph.Engine, spec Spec) (Summary, error) {
+	return runWith(ctx, e, spec, func(s *Summary) error { return s.run(ctx, e, spec) })
+}
+
+// runWith finalizes and concludes what work did.
+func runWith(ctx context.Context, e *ralph.Engine, spec Spec, work func(*Summary) error) (Summary, error) {
 	var s Summary
-	err := s.run(ctx, e, spec)
+	err := work(&s)
 	if spec.Finalize != nil && err == nil && len(s.Problems) == 0 && (s.Review == nil || s.Review.Result == event.Complete) {
 		request := *spec.Finalize
 		request.Branch = s.Branch
@@ -137,6 +142,11 @@ func (s *Summary) run(ctx context.Context, e *ralph.Engine, spec Spec) error {
 		s.endWithDraft(choice.Stored, spec.Person != nil, err)
 		return err
 	}
+	return s.build(ctx, e, spec, choice, reviewers)
+}
+
+// build implements an approved plan, and reviews and fixes the result.
+func (s *Summary) build(ctx context.Context, e *ralph.Engine, spec Spec, choice ralph.Choice, reviewers []review.Reviewer) error {
 	s.handle = choice.Handle()
 	if spec.Aside {
 		spec.Branch = cmp.Or(spec.Branch, choice.OwnBranch())

@@ -21,6 +21,9 @@ const (
 
 // Narrate puts an event into safe words, or returns "".
 func Narrate(e event.Event) (text string, lasting Lasting) {
+	if e.Job != "" {
+		return narrateJob(e)
+	}
 	text, lasting = narrate(e)
 	if text != "" && e.Task != "" && e.Call == nil {
 		text = e.Subject() + ": " + text

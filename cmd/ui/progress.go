@@ -26,6 +26,10 @@ type row struct {
 
 // Update takes an event into account.
 func (p *Progress) Update(e event.Event) {
+	if e.Job != "" {
+		p.updateJob(e)
+		return
+	}
 	switch e.Kind {
 	case event.GroupChanged:
 		p.updateGroup(e)
@@ -81,6 +85,11 @@ func (p *Progress) rowOf(e event.Event) *row {
 	} else if e.Task == "" {
 		fresh = &row{id: "check", title: "check", state: event.Running, began: e.Time}
 	}
+	return p.place(fresh)
+}
+
+// place adds the row, unless there is one with its id, and returns the one that stays.
+func (p *Progress) place(fresh *row) *row {
 	if p.byID == nil {
 		p.byID = map[string]*row{}
 	}

@@ -85,21 +85,31 @@ type Caller struct {
 	halt     context.CancelCauseFunc
 	logFault sync.Once
 
+	*commons
+	// These are guarded by mu too.
+	lastID   int
+	allowed  []string
+	finished []event.Call
+}
+
+// commons is what Callers that have joined share.
+type commons struct {
 	mu       sync.Mutex
 	started  int
 	budget   budget
-	allowed  []string
 	benched  map[Spec]time.Time
-	finished []event.Call
 	accounts map[string]*account
 }
+
+// Join puts a Caller that is still unused under another's budget and usage limits.
+func (c *Caller) Join(other *Caller) { c.commons = other.commons }
 
 // New returns a Caller, and does no I/O.
 func New(options Options) *Caller {
 	if options.Emit == nil {
 		options.Emit = func(event.Event) {}
 	}
-	c := &Caller{options: options, accounts: map[string]*account{}, benched: map[Spec]time.Time{}, budget: newBudget()}
+	c := &Caller{options: options, commons: &commons{accounts: map[string]*account{}, benched: map[Spec]time.Time{}, budget: newBudget()}}
 	c.halted, c.halt = context.WithCancelCause(context.Background())
 	return c
 }

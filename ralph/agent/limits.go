@@ -106,8 +106,9 @@ func (c *Caller) reserve(ctx context.Context, a attempt) (ticket, error) {
 		return ticket{pause: pause}, nil
 	}
 	c.started++
+	c.lastID++
 	c.budget.running[kind]++
-	return ticket{id: c.started}, nil
+	return ticket{id: c.lastID}, nil
 }
 
 func (c *Caller) record(call event.Call) {

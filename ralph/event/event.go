@@ -14,6 +14,7 @@ type Kind string
 const (
 	RunStarted    Kind = "run.started"    // Run
 	RunFinished   Kind = "run.finished"   // Run
+	JobQueued     Kind = "job.queued"     // Job
 	GroupChanged  Kind = "group"          // Group; Text says why
 	CallStarted   Kind = "call.started"   // Call
 	CallActivity  Kind = "call.activity"  // Call; Text names the tool in use
@@ -34,6 +35,8 @@ const (
 type Event struct {
 	Time time.Time `json:"time"`
 	Kind Kind      `json:"type"`
+	// Job is set in a batch, to the name of the plan that the event belongs to.
+	Job string `json:"job,omitempty"`
 	// Task is the id of the group that the event belongs to, if any.
 	Task string `json:"task,omitempty"`
 	// Round says that Task is the number of a loop's round.
