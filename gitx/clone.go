@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,6 +36,8 @@ type Shell func(ctx context.Context, script Script) (int, error)
 type Clone struct {
 	*Template
 	Shell Shell
+	// Mirror is set if the clone is on another machine, and borrows from that instead.
+	Mirror *Mirror
 }
 
 // variable is a shell variable that a script reads.
@@ -60,12 +61,13 @@ func embedded(name string) string {
 // run runs the script after the prelude, and returns its stdout unless the script has its own.
 func (c Clone) run(ctx context.Context, script Script, variables ...variable) (string, error) {
 	var source strings.Builder
-	for _, v := range append(variables, variable{"submodules", c.submoduleCalls()}) {
+	from := c.source()
+	for _, v := range append(variables, variable{"submodules", c.submoduleCalls()}, variable{"mirror", from.mirror}) {
 		source.WriteString(v.name + "=" + shellquote.Join(v.value) + "\n")
 	}
 	script.Source = source.String() + embedded("prelude") + script.Source
 	// A URL in the configuration can hold a password, and anyone can read a command line.
-	script.Env = []string{"DEX_CLONE_CONFIG=" + c.config.text(), "DEX_SUBMODULE_CONFIG=" + c.submoduleConfig.text()}
+	script.Env = []string{"DEX_CLONE_CONFIG=" + c.config.text() + from.config.text(), "DEX_SUBMODULE_CONFIG=" + c.submoduleConfig.text() + from.config.text()}
 	var stdout bytes.Buffer
 	stderr := NewExcerpt(16 << 10)
 	script.Stderr = stderr
@@ -94,24 +96,32 @@ func (c Clone) Reset(ctx context.Context, request ResetRequest) error {
 	for _, pattern := range request.Keep {
 		script.Args = append(script.Args, "--exclude="+pattern)
 	}
+	from, litter := c.source(), strings.Join(request.Exclude, "\n")+"\n"
+	variables := []variable{
+		{"commit", request.Commit}, {"branch", request.Branch}, {"branch_dir", path.Dir(request.Branch)},
+		{"alternates", from.objects + "\n"}, {"exclude", c.exclude + "\n" + litter}, {"litter", litter},
+		{"attributes", c.attributes}, {"sparse", c.sparse}, {"shallow", c.shallow}, {"has_tags", flag(c.tags != "")},
+		{"hooks", strings.Join(c.hooks, " ")}, {"quoted_hooks_dir", shellquote.Join(from.hooks)},
+		{"lfs_store", from.lfsStore}, {"layout", c.layout()},
+	}
+	if c.Mirror != nil {
+		err := c.deliver(ctx, func(d *delivery) error { return c.addCheckout(ctx, d, request.Commit) }, script, variables...)
+		if err == nil {
+			c.Mirror.furnished, c.Mirror.scanned = true, request.Commit
+		}
+		return err
+	}
 	if c.tags != "" {
 		script.Stdin = strings.NewReader(c.tags)
 	}
-	_, err := c.run(ctx, script,
-		variable{"commit", request.Commit}, variable{"branch", request.Branch}, variable{"branch_dir", path.Dir(request.Branch)},
-		variable{"alternates", filepath.Join(c.repo.CommonDir, "objects") + "\n"},
-		variable{"exclude", c.exclude + "\n" + strings.Join(request.Exclude, "\n") + "\n"},
-		variable{"attributes", c.attributes}, variable{"sparse", c.sparse}, variable{"shallow", c.shallow},
-		variable{"has_tags", flag(c.tags != "")}, variable{"object_format", c.repo.objectFormat},
-		variable{"hooks", strings.Join(c.hooks, " ")}, variable{"quoted_hooks_dir", shellquote.Join(c.hooksDir)},
-		variable{"litter", strings.Join(request.Exclude, "\n") + "\n"}, variable{"lfs_store", c.repo.movedLFSStore()},
-		variable{"layout", c.layout()})
+	_, err := c.run(ctx, script, variables...)
 	return err
 }
 
-// Wipe empties the directory, for when Reset cannot.
+// Wipe empties the directory, and any mirror, for when Reset cannot.
 func (c Clone) Wipe(ctx context.Context) error {
-	_, err := c.run(ctx, Script{Name: "wipe", Source: `chmod -R u+rwX . "$TMPDIR" || :; rm -rf ./* ./.[!.]* ./..?*`})
+	source := `chmod -R u+rwX . "$TMPDIR" || :; rm -rf ./* ./.[!.]* ./..?* ${mirror:+"$mirror"}`
+	_, err := c.run(ctx, Script{Name: "wipe", Source: source})
 	return err
 }
 
@@ -145,7 +155,7 @@ func (e *HookError) Error() string { return "the " + e.Hook + " hook refused the
 // RunCommitHooks runs the user's hooks as if HEAD were being committed with
 // this message, and returns the message as they left it. HEAD ends on its parent.
 func (c Clone) RunCommitHooks(ctx context.Context, message string) (string, error) {
-	out, err := c.run(ctx, Script{Name: "hooks", Source: embedded("hooks"), Stdin: strings.NewReader(message)}, variable{"hooks_dir", c.hooksDir})
+	out, err := c.run(ctx, Script{Name: "hooks", Source: embedded("hooks"), Stdin: strings.NewReader(message)}, variable{"hooks_dir", c.source().hooks})
 	if failure, ok := errors.AsType[*Error](err); ok && (failure.Code == 10 || failure.Code == 11) {
 		return "", &HookError{commitHooks[failure.Code-10], failure.Stderr}
 	}
@@ -157,6 +167,14 @@ type Unmerged struct{ Path, Content string }
 
 // Pick applies a commit without committing it, and leaves its conflicts in the files.
 func (c Clone) Pick(ctx context.Context, commit string) ([]Unmerged, error) {
+	if c.Mirror != nil && commit != "" {
+		gather := func(d *delivery) error {
+			return errors.Join(c.addHistory(ctx, d, "", topFolder, []string{commit}), c.addLFS(ctx, d, commit))
+		}
+		if err := c.deliver(ctx, gather, Script{Name: "send commits"}); err != nil {
+			return nil, err
+		}
+	}
 	out, err := c.run(ctx, Script{Name: "conflicts", Source: embedded("conflict")}, variable{"pick", commit})
 	var unmerged []Unmerged
 	for pair := range slices.Chunk(splitTerminated(out, "\x00"), 2) {

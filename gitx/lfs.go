@@ -17,13 +17,13 @@ const maxPointerSize = 1024
 
 // ImportLFS copies the content behind new LFS pointers into the user's repository.
 func (c Clone) ImportLFS(ctx context.Context, changes []Change) error {
-	store := cmp.Or(c.repo.movedLFSStore(), filepath.Join(c.repo.CommonDir, "lfs"))
+	store := c.repo.lfsStore()
 	for _, change := range changes {
 		oid := c.repo.lfsPointer(change.New)
 		if oid == "" {
 			continue
 		}
-		name := "objects/" + oid[:2] + "/" + oid[2:4] + "/" + oid
+		name := lfsName(oid)
 		if _, err := os.Stat(filepath.Join(store, name)); err == nil {
 			continue
 		}
@@ -32,6 +32,37 @@ func (c Clone) ImportLFS(ctx context.Context, changes []Change) error {
 		}
 	}
 	return nil
+}
+
+// addLFS gathers the content of a commit's pointers. What the user never downloaded stays a pointer.
+func (c Clone) addLFS(ctx context.Context, d *delivery, commit string) error {
+	store := c.repo.lfsStore()
+	if !holdsLFS(store) {
+		return nil
+	}
+	changes, err := c.repo.Changes(ctx, cmp.Or(c.Mirror.scanned, c.repo.EmptyTree()), commit)
+	added := map[string]bool{}
+	for _, change := range changes {
+		oid := c.repo.lfsPointer(change.New)
+		if oid == "" || c.Mirror.lfs[oid] || added[oid] {
+			continue
+		}
+		file := filepath.Join(store, lfsName(oid))
+		if _, err := os.Stat(file); err == nil {
+			added[oid], d.lfs = true, append(d.lfs, oid)
+			d.parcel = append(d.parcel, Item{Name: topFolder + "/lfs/" + lfsName(oid), Source: file})
+		}
+	}
+	return err
+}
+
+func lfsName(oid string) string { return "objects/" + oid[:2] + "/" + oid[2:4] + "/" + oid }
+
+func (r *Repo) lfsStore() string { return cmp.Or(r.movedLFSStore(), filepath.Join(r.CommonDir, "lfs")) }
+
+func holdsLFS(store string) bool {
+	entries, _ := os.ReadDir(filepath.Join(store, "objects"))
+	return len(entries) > 0
 }
 
 // movedLFSStore is the directory that lfs.storage names, or "".

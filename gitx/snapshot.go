@@ -3,6 +3,7 @@ package gitx
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -25,6 +26,15 @@ type Snapshot struct {
 // Snapshot brings everything since base into the user's repository, where git
 // verifies each object. The paths in revert stay as they are in base.
 func (c Clone) Snapshot(ctx context.Context, base string, revert []string) (Snapshot, error) {
+	snapshot, err := c.snapshot(ctx, base, revert)
+	// The work is paid for, and a machine may outlive its connection.
+	if _, refused := errors.AsType[*Error](err); err != nil && !refused && c.Mirror != nil && ctx.Err() == nil {
+		return c.snapshot(ctx, base, revert)
+	}
+	return snapshot, err
+}
+
+func (c Clone) snapshot(ctx context.Context, base string, revert []string) (Snapshot, error) {
 	reader, writer := io.Pipe()
 	script := Script{Name: "snapshot", Source: embedded("snapshot"), Stdout: writer}
 	if len(revert) > 0 {

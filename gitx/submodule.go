@@ -58,9 +58,12 @@ func isCheckout(dir string) bool {
 }
 
 // submoduleCalls calls a script's function `submodule PATH PARENT PATH_IN_PARENT GIT_DIR` for each one.
-func (t *Template) submoduleCalls() string {
+func (c Clone) submoduleCalls() string {
 	var calls strings.Builder
-	for _, s := range t.submodules {
+	for _, s := range c.submodules {
+		if c.Mirror != nil && s.gitDir != "" {
+			s.gitDir = path.Join(c.Mirror.dir, s.folder())
+		}
 		calls.WriteString(shellquote.Join("submodule", path.Join(s.parent, s.path), s.parent, s.path, s.gitDir) + "\n")
 	}
 	return calls.String()

@@ -22,6 +22,9 @@ type Template struct {
 	submoduleConfig Config
 	// The contents of the files of these names in the git directory.
 	exclude, attributes, sparse, shallow string
+	// The rest is set by Abroad. The furniture is the files that a mirror needs.
+	furniture        Parcel
+	usesLFS, partial bool
 }
 
 // commitHooks judge a commit, and so apply to an agent's.
@@ -68,8 +71,7 @@ func (r *Repo) Template(ctx context.Context) (*Template, error) {
 	}
 	// Fetching a submodule whose URL is relative takes the remote's. One that may hold a password stays behind.
 	origin := r.Config.Get("remote.origin.url")
-	secret := strings.HasPrefix(origin, "http") && strings.Contains(origin, "@")
-	if origin != "" && !secret && t.config.Get("remote.origin.url") == "" && slices.ContainsFunc(t.submodules, func(s submodule) bool { return s.gitDir == "" }) {
+	if origin != "" && !mayHoldPassword(origin) && t.config.Get("remote.origin.url") == "" && slices.ContainsFunc(t.submodules, func(s submodule) bool { return s.gitDir == "" }) {
 		t.config = append(t.config, r.fetchOnly("remote.origin")...)
 	}
 	return t, err

@@ -1,6 +1,7 @@
 # Makes the directory a clean clone at $commit, from any state. The git directory is
 # written afresh but for its objects, so nothing that the last agent did to it survives.
-# Stdin is the packed refs. The arguments are patterns of untracked files to keep.
+# The packed refs are in the mirror, or else stdin.
+# The arguments are patterns of untracked files to keep.
 [ -d .git ] && [ ! -L .git ] || rm -rf .git
 discard() {
 	for path; do
@@ -22,7 +23,7 @@ printf %s "$exclude" >.git/info/exclude
 printf %s "$attributes" >.git/info/attributes
 [ -z "$sparse" ] || printf %s "$sparse" >.git/info/sparse-checkout
 [ -z "$shallow" ] || printf %s "$shallow" >.git/shallow
-[ -z "$has_tags" ] || cat >.git/packed-refs
+[ -z "$has_tags" ] || cat ${mirror:+"$mirror/tags"} >.git/packed-refs
 for hook in $hooks; do
 	printf '#!/bin/sh\nexec %s/%s "$@"\n' "$quoted_hooks_dir" "$hook" >".git/hooks/$hook"
 done

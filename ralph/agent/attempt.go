@@ -13,6 +13,7 @@ import (
 
 	"git-dex/ralph/event"
 	"git-dex/ralph/place"
+	"git-dex/ralph/place/box"
 )
 
 // The most bytes of a tool's name and input, of one message and of an error.
@@ -93,6 +94,11 @@ func (c *Caller) explain(failure *Failure, tool *cli, log string) {
 // command returns the attempt's process, without its output.
 func (c *Caller) command(ctx context.Context, a attempt) (place.Command, error) {
 	how := launch{Spec: a.spec, writes: a.Role.Writes(), watched: a.Role == Chat, confined: a.site.Confined(), dir: a.site.Dir(), prompt: a.Prompt, env: c.options.Env}
+	if how.far = distant(a.site); how.far != nil {
+		if err := how.far.Share(ctx, a.Prompt); err != nil {
+			return place.Command{}, err
+		}
+	}
 	if a.tool.needsTemp {
 		probe, err := a.site.PutFile(ctx, ".dex", nil)
 		if err != nil {
@@ -183,6 +189,9 @@ func (c *Caller) run(parent context.Context, a attempt, heard *report, log io.Wr
 		return nil
 	case parent.Err() != nil:
 		return context.Cause(parent)
+	case errors.Is(err, box.ErrLost):
+		// What the CLI said as its machine went down is not held against it.
+		return err
 	case heard.failure == nil && ctx.Err() != nil:
 		return context.Cause(ctx)
 	case heard.failure == nil && err != nil:

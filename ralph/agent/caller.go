@@ -30,6 +30,8 @@ type Options struct {
 	Custom map[string]string
 	// Env is the environment in which to look for CLIs, their state and API keys.
 	Env []string
+	// Box, if set, is asked for the CLIs instead.
+	Box *Box
 	// Idle limits a call's silence, and MaxTime its whole length.
 	Idle, MaxTime time.Duration
 	// Retries is how often a transient failure is tried again.
@@ -150,7 +152,7 @@ func (c *Caller) callAmong(ctx context.Context, site Site, request Request, all 
 			next.Prompt += c.options.Equipment.Briefing(request.Role)
 		}
 		if who.tool.interprets {
-			next.Prompt = defuse(next.Prompt, site.Dir())
+			next.Prompt = defuseAt(site, next.Prompt)
 		}
 		next.Prompt += kept
 		if length := utf8.RuneCountInString(next.Prompt); who.tool.maxPrompt > 0 && length > who.tool.maxPrompt {

@@ -19,7 +19,7 @@ func (c *Caller) choose(role Role, wanted string) (Spec, *cli, error) {
 	text := cmp.Or(strings.TrimSpace(wanted), c.options.Roles[role], c.options.Default)
 	if text == "" {
 		var err error
-		if text, err = firstInstalled(c.options.Env); err != nil {
+		if text, err = c.firstInstalled(); err != nil {
 			return Spec{}, nil, err
 		}
 	}
@@ -44,15 +44,15 @@ func (c *Caller) choose(role Role, wanted string) (Spec, *cli, error) {
 	return spec, tool, nil
 }
 
-func firstInstalled(env []string) (string, error) {
+func (c *Caller) firstInstalled() (string, error) {
 	var commands strings.Builder
-	for _, info := range Installed(env) {
-		if info.Path != "" {
-			return info.Name, nil
+	for _, tool := range builtIn() {
+		if found, err := c.installed(tool.name); found || err != nil {
+			return tool.name, err
 		}
-		commands.WriteString("\n  " + info.Install)
+		commands.WriteString("\n  " + tool.install)
 	}
-	return "", fmt.Errorf("no coding agent is installed: install one, or name your own with dex.agent.<name>.command and --cli%s", &commands)
+	return "", fmt.Errorf("no coding agent is installed%s: install one, or name your own with dex.agent.<name>.command and --cli%s", c.options.Box.where(), &commands)
 }
 
 func (c *Caller) lookUp(name, chooser string) (*cli, error) {
@@ -67,8 +67,10 @@ func (c *Caller) lookUp(name, chooser string) (*cli, error) {
 		if !strings.EqualFold(tool.name, name) {
 			continue
 		}
-		if environment(c.options.Env).find(tool.name) == "" {
-			return nil, fmt.Errorf("%s is not installed, or not on PATH: run `%s`, or %s", tool.name, tool.install, advise("choose another agent with --cli", chooser))
+		if found, err := c.installed(tool.name); err != nil {
+			return nil, err
+		} else if !found {
+			return nil, fmt.Errorf("%s is not installed, or not on PATH%s: run `%s`, or %s", tool.name, c.options.Box.where(), tool.install, advise("choose another agent with --cli", chooser))
 		}
 		return tool, nil
 	}

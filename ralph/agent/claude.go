@@ -35,7 +35,7 @@ func claudeCommand(l launch) place.Command {
 	// The repository's settings could run hooks. Leaving them out also leaves
 	// out its CLAUDE.md, which comes back as that of an added directory.
 	argv := []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--setting-sources", "user", "--add-dir", l.dir}
-	argv = append(argv, option("--append-system-prompt-file", spareInstructions(l.dir))...)
+	argv = append(argv, option("--append-system-prompt-file", l.spareInstructions())...)
 	if l.watched {
 		argv = append(argv, "--include-partial-messages")
 	}

@@ -77,6 +77,8 @@ type launch struct {
 	dir, temp, file string
 	prompt          string
 	env             environment
+	// far is nil on this machine.
+	far Distant
 }
 
 // listener reads a process's stdout into a report.

@@ -34,8 +34,11 @@ func (c *Caller) Chosen() []string {
 	c.mu.Lock()
 	names := slices.Concat(c.allowed, o.Chosen, o.Fallback, slices.Collect(maps.Keys(o.Custom)))
 	c.mu.Unlock()
-	if first, err := firstInstalled(o.Env); err == nil && (o.Default == "" || NameOf(o.Default) == first) {
-		names = append(names, first)
+	// A box is not opened for the sake of a custom agent.
+	if o.Default == "" || slices.Contains(Names(), NameOf(o.Default)) {
+		if first, err := c.firstInstalled(); err == nil && (o.Default == "" || NameOf(o.Default) == first) {
+			names = append(names, first)
+		}
 	}
 	for i := range names {
 		names[i] = NameOf(names[i])

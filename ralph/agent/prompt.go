@@ -42,13 +42,17 @@ func cutEcho(answer, prompt string) string {
 // defuse puts a backslash before a leading "/", which a CLI would run as a
 // command, and before each "@path" that would inline a file from outside dir.
 func defuse(prompt, dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	return defuseBy(prompt, func(name string) bool { return isOutside(dir, name) })
+}
+
+func defuseBy(prompt string, outside func(name string) bool) string {
 	var out strings.Builder
 	if body := strings.TrimLeftFunc(prompt, isGap); strings.HasPrefix(body, "/") {
 		out.WriteString(prompt[:len(prompt)-len(body)] + `\`)
 		prompt = body
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
 	}
 	copied := 0
 	for i := range len(prompt) {
@@ -57,7 +61,7 @@ func defuse(prompt, dir string) string {
 		}
 		// Some CLIs also take CJK punctuation for the start of a mention.
 		before, _ := utf8.DecodeLastRuneInString(prompt[:i])
-		if (isGap(before) || before >= utf8.RuneSelf) && leaves(dir, prompt[i+1:]) {
+		if (isGap(before) || before >= utf8.RuneSelf) && leaves(outside, prompt[i+1:]) {
 			out.WriteString(prompt[copied:i] + `\`)
 			copied = i
 		}
@@ -85,8 +89,8 @@ func escapeMentions(prompt string) string {
 
 func isGap(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
-// leaves reports whether the text after an "@" names a path outside dir.
-func leaves(dir, text string) bool {
+// leaves reports whether the text after an "@" names a path outside the workspace.
+func leaves(outside func(name string) bool, text string) bool {
 	const maxPath = 4096
 	name := text[:min(len(text), maxPath)]
 	if quoted, ok := strings.CutPrefix(text, `"`); ok {
@@ -102,11 +106,11 @@ func leaves(dir, text string) bool {
 	if trimmed == "" {
 		return false
 	}
-	return isOutside(dir, name) || trimmed != name && isOutside(dir, trimmed)
+	return outside(name) || trimmed != name && outside(trimmed)
 }
 
 func isOutside(dir, name string) bool {
-	if strings.HasPrefix(name, "~") || !filepath.IsLocal(name) {
+	if plainlyOutside(name) {
 		return true
 	}
 	target, err := filepath.EvalSymlinks(filepath.Join(dir, name))

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otiai10/copy"
-
 	"git-dex/gitx"
 	"git-dex/gitx/config"
 )
@@ -80,42 +78,39 @@ func (w *Workspace) copyIncluded(ctx context.Context) error {
 	if len(w.pool.Included) == 0 {
 		return nil
 	}
-	// This runs unconfined, so it must not follow a link that a commit holds.
-	root, err := os.OpenRoot(w.Dir())
-	if err != nil {
-		return err
-	}
-	defer root.Close()
+	var files gitx.Parcel
 	for _, file := range w.pool.Included {
-		if err := w.copyIn(root, file); err != nil {
+		// Overwriting a tracked file would make the user's content an edit, which lands.
+		if w.tracks(file) || covers(w.setup.Made, file) {
+			continue
+		}
+		item, err := w.includedAs(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // It is a dead link, or the user has deleted it since the run began.
+		} else if err != nil {
 			return fmt.Errorf("copy %s, which %s names: %w", file, IncludeFile, err)
 		}
+		files = append(files, item)
+	}
+	if err := w.disk().copyIn(ctx, files); err != nil {
+		return fmt.Errorf("copy what %s names: %w", IncludeFile, err)
 	}
 	return w.clone.Exclude(ctx, w.pool.Included)
 }
 
-// copyIn copies a file or, for a link to something that the workspace has too, links to that.
-func (w *Workspace) copyIn(root *os.Root, file string) error {
+// includedAs is a copy of a file or, for a link to something that the workspace has too, a link to that.
+func (w *Workspace) includedAs(file string) (item gitx.Item, err error) {
 	checkout := w.pool.Repo.Root
 	source, err := filepath.EvalSymlinks(filepath.Join(checkout, file))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil // It is a dead link, or the user has deleted it since the run began.
-	} else if err != nil {
-		return err
-	}
-	if _, err := root.Lstat(file); err == nil && (w.tracks(file) || covers(w.setup.Made, file)) {
-		// Overwriting a tracked file would make the user's content an edit, which lands.
-		return nil
-	}
-	if err := errors.Join(root.MkdirAll(filepath.Dir(file), 0o777), root.RemoveAll(file)); err != nil {
-		return err
+	if err != nil {
+		return item, err
 	}
 	target, _ := filepath.Rel(checkout, source)
 	if target = filepath.ToSlash(target); target != path.Clean(file) && filepath.IsLocal(target) && (w.tracks(target) || covers(w.pool.Included, target)) {
 		link, err := filepath.Rel(filepath.Dir(file), target)
-		return errors.Join(err, root.Symlink(link, file))
+		return gitx.Item{Name: path.Clean(file), Link: link}, err
 	}
-	return copy.Copy(source, filepath.Join(w.Dir(), file))
+	return gitx.Item{Name: file, Source: source}, nil
 }
 
 func (w *Workspace) tracks(file string) bool {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -55,33 +56,35 @@ func covers(sorted []string, file string) bool {
 }
 
 // sortOut picks from the untracked paths those that set-up made and that may be kept.
-func (w *Workspace) sortOut(untracked []string) (made, folders []string) {
+func (w *Workspace) sortOut(ctx context.Context, untracked []string) (made, folders []string, err error) {
+	untracked = slices.DeleteFunc(untracked, func(entry string) bool { return slices.Contains(w.profile.Caches, strings.TrimSuffix(entry, "/")) })
+	list, err := w.disk().browse(ctx, slices.DeleteFunc(slices.Clone(untracked), staysWhole))
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, entry := range untracked {
-		if slices.Contains(w.profile.Caches, strings.TrimSuffix(entry, "/")) {
-			continue
-		}
-		files, dirs := w.unfold(entry)
+		files, dirs := unfold(list, entry)
 		made, folders = append(made, files...), append(folders, dirs...)
 	}
 	made = slices.DeleteFunc(made, func(file string) bool { return covers(w.pool.Included, file) || named(file, timedCaches) })
 	slices.Sort(made)
-	return made, folders
+	return made, folders, nil
+}
+
+func staysWhole(entry string) bool {
+	return !strings.HasSuffix(entry, "/") || named(entry, dependencyDirs) || named(entry, timedCaches)
 }
 
 // unfold lists what a small directory holds, so that an agent's new files beside those still land.
-func (w *Workspace) unfold(entry string) (files, dirs []string) {
-	if !strings.HasSuffix(entry, "/") || named(entry, dependencyDirs) || named(entry, timedCaches) {
+func unfold(list lister, entry string) (files, dirs []string) {
+	if staysWhole(entry) {
 		return []string{entry}, nil
 	}
-	children, err := os.ReadDir(filepath.Join(w.Dir(), entry))
+	children, err := list(entry)
 	for _, child := range children {
-		name := entry + child.Name()
-		if child.IsDir() {
-			name += "/"
-		}
-		innerFiles, innerDirs := w.unfold(name)
+		innerFiles, innerDirs := unfold(list, entry+child)
 		files, dirs = append(files, innerFiles...), append(dirs, innerDirs...)
-		if len(files) > maxListed || child.Name() == ".git" || child.Name() == "pyvenv.cfg" {
+		if name := strings.TrimSuffix(child, "/"); len(files) > maxListed || name == ".git" || name == "pyvenv.cfg" {
 			return []string{entry}, nil
 		}
 	}

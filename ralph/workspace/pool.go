@@ -25,7 +25,9 @@ type Pool struct {
 	Dir      string
 	Repo     *gitx.Repo
 	Template *gitx.Template
+	// Place runs every workspace's commands, unless there are Boxes.
 	Place    place.Place
+	Boxes    *Boxes
 	Detector *toolchain.Detector
 	// Included lists the ignored files that are copied in from the checkout.
 	Included []string
@@ -53,7 +55,12 @@ func (p *Pool) Acquire(ctx context.Context, checkout Checkout) (*Workspace, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := w.Reset(ctx, checkout); err != nil {
+	idle := w.clone.Mirror != nil && !w.lost.Load()
+	if err = w.Reset(ctx, checkout); idle && w.lost.Load() {
+		// Boxes that died unused, perhaps all at once, must not use up a step's retries.
+		err = w.Reset(ctx, checkout)
+	}
+	if err != nil {
 		w.Release()
 		return nil, err
 	}
@@ -96,7 +103,7 @@ func (p *Pool) open(name string) (*Workspace, error) {
 	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
 		return nil, fmt.Errorf("make a workspace: %w", err)
 	}
-	w := &Workspace{pool: p, home: home, lock: flock.New(home + ".lock")}
+	w := &Workspace{pool: p, home: home, root: home, place: p.Place, lock: flock.New(home + ".lock")}
 	if locked, err := w.lock.TryLock(); !locked {
 		return nil, err
 	}
@@ -107,6 +114,12 @@ func (p *Pool) open(name string) (*Workspace, error) {
 	}
 	p.held = append(p.held, w)
 	w.clone = gitx.Clone{Template: p.Template, Shell: w.shell}
+	if p.Boxes != nil {
+		slot, _ := strconv.Atoi(name)
+		w.box = p.Boxes.New(slot)
+		w.place = w.box
+		return w, os.MkdirAll(home, 0o700)
+	}
 	w.setup, _ = readState[setupState](w, setupFile)
 	return w, errors.Join(os.MkdirAll(w.Dir(), 0o700), os.MkdirAll(w.temp(), 0o700))
 }
@@ -181,12 +194,17 @@ func (p *Pool) Remove(ctx context.Context) (removed, busy int, err error) {
 	return removed, busy, err
 }
 
-// Close lets other processes use the workspaces.
+// Close lets other processes use the workspaces, and gives up their boxes.
 func (p *Pool) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	var closing sync.WaitGroup
 	for _, w := range p.held {
-		_ = w.lock.Unlock()
+		closing.Go(func() {
+			w.detach(context.Background())
+			_ = w.lock.Unlock()
+		})
 	}
+	closing.Wait()
 	p.held, p.free = nil, nil
 }

@@ -32,10 +32,14 @@ func (w *Workspace) Save(ctx context.Context) error {
 	if !found {
 		return nil
 	}
+	if w.InBox() && w.clone.Mirror == nil {
+		w.pool.Emit.Warnf("A run was killed while an agent worked in the box %s, so that work starts over", w.pool.Boxes.Name)
+		return w.End()
+	}
 	repo := w.pool.Repo
 	snapshot, err := w.clone.Snapshot(ctx, work.Start, nil)
 	if _, broken := errors.AsType[*gitx.Error](err); broken {
-		return w.setAside(err)
+		return w.setAside(ctx, err)
 	} else if err != nil {
 		return err
 	}
@@ -95,20 +99,20 @@ func (w *Workspace) pin(ctx context.Context, work Unfinished, commit string) err
 // SetAsideDir holds, beside the workspaces, the files of clones that git could not read.
 func SetAsideDir(poolDir string) string { return filepath.Join(filepath.Dir(poolDir), "unreadable") }
 
-// setAside keeps the files of a clone that git cannot save, and leaves an empty directory.
-func (w *Workspace) setAside(cause error) error {
+// setAside keeps the files of a clone that git cannot save.
+func (w *Workspace) setAside(ctx context.Context, cause error) error {
 	if err := os.MkdirAll(SetAsideDir(w.pool.Dir), 0o700); err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp(SetAsideDir(w.pool.Dir), "")
 	if err == nil {
-		err = os.Rename(w.Dir(), filepath.Join(dir, "files"))
+		err = w.disk().keep(ctx, dir)
 	}
 	if err != nil {
 		return fmt.Errorf("save unfinished work: %w", errors.Join(cause, err))
 	}
 	w.pool.Emit.Warnf("Unfinished work could not be committed (%v). Its files are in %s", cause, dir)
-	return errors.Join(os.Mkdir(w.Dir(), 0o700), w.End())
+	return w.End()
 }
 
 // Salvage saves the edits that interrupted runs left in any workspace.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"git-dex/gitx"
@@ -44,8 +43,14 @@ func (w *Workspace) SetUp(ctx context.Context) error {
 	}
 	fingerprint := ledger.Digest(slices.Concat(w.profile.Setup, w.profile.Inputs, []string{w.pool.IncludedStamp()})...)
 	// What an agent installed or patched by hand is in no commit, so no check may rely on it.
-	if last := w.setup; last.Fingerprint == fingerprint && (last.BuiltFrom == "" || last.BuiltFrom == tree) && last.Stamp == stamp(w.Dir(), last.Made) {
-		return errors.Join(w.restoreFolders(), w.copyIncluded(ctx))
+	if last := w.setup; last.Fingerprint == fingerprint && (last.BuiltFrom == "" || last.BuiltFrom == tree) {
+		now, err := w.disk().stamp(ctx, last.Made, false)
+		if err != nil {
+			return err
+		} else if now == last.Stamp {
+			// A reset removes the empty folders.
+			return errors.Join(w.disk().makeFolders(ctx, last.Folders), w.copyIncluded(ctx))
+		}
 	}
 	if err := w.forgetSetup(ctx); err != nil {
 		return err
@@ -63,8 +68,15 @@ func (w *Workspace) SetUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	made, folders := w.sortOut(untracked)
-	w.setup = setupState{Fingerprint: fingerprint, Made: made, Stamp: stamp(w.Dir(), made), Folders: folders}
+	made, folders, err := w.sortOut(ctx, untracked)
+	if err != nil {
+		return err
+	}
+	stamp, err := w.disk().stamp(ctx, made, true)
+	if err != nil {
+		return err
+	}
+	w.setup = setupState{Fingerprint: fingerprint, Made: made, Stamp: stamp, Folders: folders}
 	if w.pool.Detector.Setup == nil && slices.ContainsFunc(made, isBuildOutput) {
 		w.setup.BuiltFrom = tree
 	}
@@ -97,19 +109,6 @@ func (w *Workspace) install(ctx context.Context) error {
 			w.pool.Emit.Warnf("Set-up failed: %s", command)
 			return &SetupError{command, output.String()}
 		}
-	}
-	return nil
-}
-
-// restoreFolders brings back the empty ones, which a reset removes.
-func (w *Workspace) restoreFolders() error {
-	root, err := os.OpenRoot(w.Dir())
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, folder := range w.setup.Folders {
-		_ = root.MkdirAll(folder, 0o777) // The commit may have a file there.
 	}
 	return nil
 }

@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 
 	"git-dex/gitx"
 	"git-dex/ralph/place"
+	"git-dex/ralph/place/box"
 	"git-dex/ralph/toolchain"
 )
 
@@ -31,20 +33,33 @@ type Workspace struct {
 	// name is the clone's folder, and checkout what it was last reset to.
 	name     string
 	checkout Checkout
+	place    place.Place
+	// root holds the clone and the temporary directory. It is home, unless they are in a box.
+	root string
+	box  Box
+	// lost has the next reset replace the box.
+	lost atomic.Bool
+}
+
+func (w *Workspace) disk() disk {
+	if w.InBox() {
+		return boxDisk{w}
+	}
+	return localDisk{w}
 }
 
 // Dir is the top of the clone. It is named after the checkout, as some builds expect.
 func (w *Workspace) Dir() string {
-	return filepath.Join(w.home, "src", w.name)
+	return filepath.Join(w.root, "src", w.name)
 }
 
-func (w *Workspace) temp() string { return filepath.Join(w.home, "tmp") }
+func (w *Workspace) temp() string { return filepath.Join(w.root, "tmp") }
 
 // Git is the clone.
 func (w *Workspace) Git() gitx.Clone { return w.clone }
 
 // Confined reports whether a sandbox is in force.
-func (w *Workspace) Confined() bool { return w.pool.Place.Confined() }
+func (w *Workspace) Confined() bool { return w.place.Confined() }
 
 // Run runs a command at the top of the clone.
 func (w *Workspace) Run(ctx context.Context, command place.Command) (int, error) {
@@ -54,7 +69,11 @@ func (w *Workspace) Run(ctx context.Context, command place.Command) (int, error)
 	if slices.Contains(w.setup.Made, ".venv/") {
 		command.PathFirst = append(command.PathFirst, filepath.Join(w.Dir(), ".venv", "bin"))
 	}
-	return w.pool.Place.Run(ctx, command)
+	code, err := w.place.Run(ctx, command)
+	if errors.Is(err, box.ErrLost) {
+		w.lost.Store(true)
+	}
+	return code, err
 }
 
 // ownCodeEnv keeps tools from using the checkout's code, or another workspace's, in place of this one's.
@@ -70,6 +89,8 @@ func (w *Workspace) ownCodeEnv() []string {
 	for _, dir := range filepath.SplitList(os.Getenv("PYTHONPATH")) {
 		if inside, err := filepath.Rel(w.pool.Repo.Root, dir); err == nil && filepath.IsLocal(inside) {
 			dir = filepath.Join(w.Dir(), inside)
+		} else if w.InBox() && filepath.IsAbs(dir) {
+			continue
 		}
 		imports = append(imports, dir)
 	}
@@ -108,17 +129,8 @@ func (w *Workspace) Shell(ctx context.Context, command string, access place.Acce
 }
 
 // PutFile writes a file to the temporary directory, and returns its path.
-func (w *Workspace) PutFile(_ context.Context, name string, content []byte) (string, error) {
-	// An earlier process may have left a link there.
-	root, err := os.OpenRoot(w.temp())
-	if err != nil {
-		return "", err
-	}
-	defer root.Close()
-	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(name)); err != nil {
-		return "", err
-	}
-	return filepath.Join(w.temp(), name), root.WriteFile(name, content, 0o400)
+func (w *Workspace) PutFile(ctx context.Context, name string, content []byte) (string, error) {
+	return filepath.Join(w.temp(), name), w.disk().put(ctx, name, content)
 }
 
 // litter is left by tools that agents run, and is never meant for a commit.
@@ -126,6 +138,9 @@ var litter = []string{"node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_
 
 // Reset makes the workspace hold exactly a commit, with what set-up made and build caches.
 func (w *Workspace) Reset(ctx context.Context, checkout Checkout) (err error) {
+	if err := w.attach(ctx); err != nil {
+		return err
+	}
 	if err := w.Save(ctx); err != nil {
 		return err
 	}
@@ -141,6 +156,10 @@ func (w *Workspace) Reset(ctx context.Context, checkout Checkout) (err error) {
 	err = w.clone.Reset(ctx, request)
 	if _, failed := errors.AsType[*gitx.Error](err); failed {
 		if err = w.clone.Wipe(ctx); err == nil {
+			w.clone.Mirror = nil
+			err = w.attach(ctx)
+		}
+		if err == nil {
 			err = w.clone.Reset(ctx, request)
 		}
 	}
