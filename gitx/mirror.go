@@ -44,18 +44,23 @@ func (c Clone) OpenMirror(ctx context.Context, dir string) (*Mirror, error) {
 	if exitedWith(err, 10) {
 		return nil, Usagef("it lacks %s", strings.TrimSpace(out))
 	}
+	objectID := regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 	for line := range strings.Lines(out) {
 		switch folder, id, _ := strings.Cut(strings.TrimSpace(line), " "); {
 		case folder == "lfs":
 			m.lfs[id] = true
-		case objectID().MatchString(id):
+		case objectID.MatchString(id):
 			m.has[folder] = append(m.has[folder], id)
 		}
 	}
 	return m, err
 }
 
-func objectID() *regexp.Regexp { return regexp.MustCompile(`^[0-9a-f]{40,64}$`) }
+// IsNew reports whether nothing has been sent yet.
+func (m *Mirror) IsNew() bool { return len(m.has) == 0 }
+
+// Has reports whether the commit has been sent.
+func (m *Mirror) Has(commit string) bool { return slices.Contains(m.has[topFolder], commit) }
 
 // delivery is what a mirror is about to get.
 type delivery struct {

@@ -15,7 +15,7 @@ func (l *Lander) admit(ctx context.Context, job *Job, work *gitx.Commit) error {
 	if err := l.guard(ctx, job, *work); err != nil || !l.engine.pool.Template.HasCommitHooks() {
 		return err
 	}
-	if err := l.applyHooks(ctx, job, work); err != nil {
+	if err := l.engine.pool.Retry(ctx, func() error { return l.applyHooks(ctx, job, work) }); err != nil {
 		return err
 	}
 	return l.guard(ctx, job, *work)

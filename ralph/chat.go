@@ -100,17 +100,17 @@ func (e *Engine) askAboutHead(ctx context.Context, values chatPrompt) (agent.Ans
 		return agent.Answer{}, err
 	}
 	defer pool.Close()
-	w, err := pool.Acquire(ctx, workspace.Checkout{Commit: head})
-	if err != nil {
-		return agent.Answer{}, err
-	}
-	defer w.Release()
 	request := agent.Request{Role: agent.Chat, Prompt: prompt.Render(e.Prompts, prompts, agent.Chat, values)}
-	_, answer, err := agent.Ask(ctx, e.Agents, w, request, func(text string) (string, error) {
+	read := func(text string) (string, error) {
 		if strings.TrimSpace(text) == "" {
 			return "", errors.New("it was empty")
 		}
 		return text, nil
+	}
+	var answer agent.Answer
+	err = pool.Use(ctx, workspace.Checkout{Commit: head}, func(w *workspace.Workspace) (err error) {
+		_, answer, err = agent.Ask(ctx, e.Agents, w, request, read)
+		return err
 	})
 	return answer, err
 }

@@ -66,7 +66,7 @@ type Cleaned struct {
 
 // Clean deletes workspaces and logs. It drops work that has not landed only if asked to.
 func (e *Engine) Clean(ctx context.Context, dropUnlanded bool) (cleaned Cleaned, err error) {
-	pool, err := e.openPool(ctx)
+	pool, err := e.openLocalPool(ctx)
 	if err != nil {
 		return cleaned, err
 	}

@@ -42,6 +42,8 @@ type Engine struct {
 	options  Options
 	log      runLog
 	notifier notifier
+	// boxes is nil if the work is done on this machine.
+	boxes *boxes
 	// The pool and the checks are nil until Begin.
 	beginning sync.Mutex
 	pool      *workspace.Pool
@@ -109,6 +111,9 @@ func openIn(ctx context.Context, repo *gitx.Repo, options Options) (_ *Engine, e
 	}
 	e.Detector = &toolchain.Detector{Repo: repo, Setup: e.Settings.Setup}
 	e.lifetime, e.stop = context.WithCancel(ctx)
+	if err := e.openBoxes(stateHome); err != nil {
+		return nil, err
+	}
 	return e, e.openAgents()
 }
 
@@ -138,8 +143,9 @@ func (e *Engine) openAgents() error {
 		}
 		roles[agent.Role(role)] = spec
 	}
+	box, env := e.agentSurroundings()
 	e.Agents = agent.New(agent.Options{
-		Default: s.CLI, Roles: roles, Custom: s.AgentCommands, Env: e.Repo.Env,
+		Default: s.CLI, Roles: roles, Custom: s.AgentCommands, Env: env, Box: box,
 		Fallback: s.Fallback, Chosen: append([]string{}, s.ChosenAgents()...),
 		Idle: s.Timeout, MaxTime: s.MaxTime, Retries: s.Retries,
 		MaxCalls: s.MaxCalls, MaxTokens: int64(s.MaxTokens), MaxCost: s.MaxCost,
@@ -188,13 +194,23 @@ func (e *Engine) Sandbox(ctx context.Context) (*place.Local, error) {
 }
 
 func (e *Engine) openPool(ctx context.Context) (*workspace.Pool, error) {
-	pool := &workspace.Pool{
-		Dir: filepath.Join(e.StateDir, "workspaces"), Repo: e.Repo, Detector: e.Detector, MaxTime: e.Settings.MaxTime, Emit: e.Emit,
+	if e.boxes != nil {
+		return e.boxes.pool()
 	}
-	var err error
-	if pool.Place, err = e.Sandbox(ctx); err != nil {
-		return nil, err
+	return e.openLocalPool(ctx)
+}
+
+func (e *Engine) openLocalPool(ctx context.Context) (*workspace.Pool, error) {
+	pool, err := e.newPool(ctx, filepath.Join(e.StateDir, "workspaces"))
+	if err == nil {
+		pool.Place, err = e.Sandbox(ctx)
 	}
+	return pool, err
+}
+
+// newPool returns a pool that has yet to be told where its commands run.
+func (e *Engine) newPool(ctx context.Context, dir string) (_ *workspace.Pool, err error) {
+	pool := &workspace.Pool{Dir: dir, Repo: e.Repo, Detector: e.Detector, MaxTime: e.Settings.MaxTime, Emit: e.Emit}
 	if pool.Template, err = e.Repo.Template(ctx); err != nil {
 		return nil, err
 	}
@@ -258,12 +274,7 @@ func (e *Engine) Consult(ctx context.Context, commit string, job func(agent.Site
 		return err
 	}
 	defer leave()
-	w, err := e.pool.Acquire(ctx, workspace.Checkout{Commit: commit})
-	if err != nil {
-		return err
-	}
-	defer w.Release()
-	return job(w)
+	return e.pool.Use(ctx, workspace.Checkout{Commit: commit}, func(w *workspace.Workspace) error { return job(w) })
 }
 
 // warm prepares workspaces for later groups, and then for readers, while the first agents work.
@@ -292,5 +303,6 @@ func (e *Engine) Close() {
 	if e.pool != nil {
 		e.pool.Close()
 	}
+	e.closeBoxes()
 	e.Repo.Close()
 }

@@ -6,6 +6,7 @@ import (
 
 	"git-dex/gitx"
 	"git-dex/ralph/agent"
+	"git-dex/ralph/place/box"
 	"git-dex/ralph/workspace"
 )
 
@@ -40,6 +41,18 @@ func (l *Lander) Edit(ctx context.Context, job *Job, edit Edit) (gitx.Commit, er
 	if err := l.engine.VerifyRules(ctx, concerned...); err != nil {
 		return gitx.Commit{}, err
 	}
+	var work gitx.Commit
+	attempts, repairs := job.Attempts, job.Repairs
+	err = l.engine.pool.Retry(ctx, func() (err error) {
+		// A call that went down with its box is not held against the agent.
+		job.Attempts, job.Repairs = attempts, repairs
+		work, err = l.editOnce(ctx, job, edit)
+		return err
+	})
+	return work, err
+}
+
+func (l *Lander) editOnce(ctx context.Context, job *Job, edit Edit) (gitx.Commit, error) {
 	w, err := l.builder(ctx, edit.Start)
 	if err != nil {
 		return gitx.Commit{}, err
@@ -58,8 +71,8 @@ func (l *Lander) Edit(ctx context.Context, job *Job, edit Edit) (gitx.Commit, er
 	if err == nil {
 		return work, w.End()
 	}
-	if ctx.Err() == nil { // Otherwise the next run saves it.
-		if saveErr := w.Save(ctx); saveErr != nil {
+	if ctx.Err() == nil { // Otherwise the next run saves it, or giving up its box does.
+		if saveErr := w.Save(ctx); saveErr != nil && !errors.Is(saveErr, box.ErrLost) {
 			l.engine.Emit.Warnf("Unfinished work stays in %s until the next run: %v", w.Dir(), saveErr)
 		}
 	}

@@ -235,6 +235,7 @@ components:
         agent: {type: string, description: "As for --cli, and not remembered"}
         model: {type: string, description: "MODEL[:EFFORT]; needs `agent`"}
         branch: {type: string, description: By default dex/PLAN. It must not be checked out.}
+        box: {type: string, description: "A box that the server's settings describe, or `local`. By default dex.box."}
         "yes": {type: boolean, description: Accept the first draft and ask no questions}
         noReview: {type: boolean}
         noFix: {type: boolean}

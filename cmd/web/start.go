@@ -21,6 +21,7 @@ type start struct {
 	Agent        string `json:"agent"`
 	Model        string `json:"model"`
 	Branch       string `json:"branch"`
+	Box          string `json:"box"`
 	Yes          bool   `json:"yes"`
 	NoReview     bool   `json:"noReview"`
 	NoFix        bool   `json:"noFix"`
@@ -41,6 +42,9 @@ func (b start) check() error {
 func (b start) flags() (flags []config.Flag) {
 	if b.Agent != "" {
 		flags = append(flags, config.Flag{Name: "cli", Key: "dex.cli", Value: strings.TrimSuffix(b.Agent+":"+b.Model, ":")})
+	}
+	if b.Box != "" {
+		flags = append(flags, config.Flag{Name: "box", Key: "dex.box", Value: b.Box})
 	}
 	if b.NoFix {
 		flags = append(flags, config.Flag{Name: "no-fix", Key: "dex.maxFixes", Value: "0"})

@@ -120,20 +120,23 @@ func (r *Runner) attempt(ctx context.Context, request Request, alone, recall boo
 	ticket, neighbours := r.started.Add(1), r.running.Add(1)-1
 	defer r.running.Add(-1)
 
-	w, err := r.pool.Acquire(ctx, workspace.Checkout{Commit: request.Commit.ID, Branch: request.Branch, Builds: true})
-	if err != nil {
-		return nil, false, err
-	}
-	defer w.Release()
+	err = r.pool.Use(ctx, workspace.Checkout{Commit: request.Commit.ID, Branch: request.Branch, Builds: true}, func(w *workspace.Workspace) (err error) {
+		results, err = r.setUpAndRun(ctx, w, request, recall)
+		return err
+	})
+	return results, neighbours > 0 || r.started.Load() != ticket, err
+}
+
+func (r *Runner) setUpAndRun(ctx context.Context, w *workspace.Workspace, request Request, recall bool) (results []Result, err error) {
 	err = w.SetUp(ctx)
 	if failure, ok := errors.AsType[*workspace.SetupError](err); ok {
 		results = append(results, Result{event.Check{Command: failure.Command, Tree: request.Commit.Tree}, failure.Output})
 	} else if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	request.setUpFailed = len(results) > 0
 	checked, err := r.runIn(ctx, w, request, recall)
-	return append(results, checked...), neighbours > 0 || r.started.Load() != ticket, err
+	return append(results, checked...), err
 }
 
 // runIn needs no workspace if every command is remembered.
@@ -174,9 +177,13 @@ func (r *Runner) execute(ctx context.Context, w *workspace.Workspace, request Re
 	return os.WriteFile(r.memory(request, result.Command), nil, 0o600)
 }
 
-// memory is the file whose presence says that the command passed on the request's tree.
+// memory is the file whose presence says that the command passed on the request's tree, in this place.
 func (r *Runner) memory(request Request, command string) string {
-	return filepath.Join(r.passedDir, ledger.Digest(append([]string{request.Commit.Tree, command, r.pool.IncludedStamp()}, r.pool.Detector.Setup...)...))
+	facts := append([]string{request.Commit.Tree, command, r.pool.IncludedStamp()}, r.pool.Detector.Setup...)
+	if r.pool.Boxes != nil {
+		facts = append(facts, r.pool.Boxes.Identity)
+	}
+	return filepath.Join(r.passedDir, ledger.Digest(facts...))
 }
 
 func (r *Runner) remembers(request Request, command string) bool {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"git-dex/gitx"
-	"git-dex/gitx/ledger"
 	"git-dex/ralph/place"
 	"git-dex/ralph/place/box"
 )
@@ -77,17 +76,21 @@ func (w *Workspace) attach(ctx context.Context) error {
 	}
 	root, err := w.box.Root(ctx)
 	if err == nil {
-		w.root, w.setup = path.Join(root, ledger.Digest(w.pool.Repo.CommonDir)[:8]), setupState{}
-		w.clone.Mirror, err = w.clone.OpenMirror(ctx, path.Join(w.root, "mirror"))
+		w.root = root
+		w.clone.Mirror, err = w.clone.OpenMirror(ctx, path.Join(root, "mirror"))
 	}
 	if err != nil {
 		w.clone.Mirror = nil
 		return fmt.Errorf("box %s: %w", w.pool.Boxes.Name, err)
 	}
+	if w.clone.Mirror.IsNew() {
+		w.setup = setupState{}
+		return writeState(w, setupFile, w.setup)
+	}
 	return nil
 }
 
-// detach gives up the machine, once any unfinished work that it still yields is saved.
+// detach gives up the machine, once any unfinished work there is saved.
 func (w *Workspace) detach(ctx context.Context) {
 	if w.box == nil {
 		return
@@ -97,14 +100,13 @@ func (w *Workspace) detach(ctx context.Context) {
 		defer cancel()
 		return step(ctx)
 	}
-	if w.clone.Mirror != nil {
+	if w.clone.Mirror != nil && !w.lost.Load() {
 		if err := parting(w.Save); err != nil {
 			w.pool.Emit.Warnf("Unfinished work could not be fetched from its box: %v", err)
 		}
 	}
-	_ = w.End()
-	if err := parting(w.box.Close); err != nil && !w.lost.Load() {
-		w.pool.Emit.Warnf("A box may be left over, which `git dex box prune` removes: %v", err)
+	if err := parting(w.box.Close); err != nil {
+		w.pool.Emit.Warnf("A box may be left over: %v", err)
 	}
 	w.clone.Mirror = nil
 	w.lost.Store(false)

@@ -114,13 +114,14 @@ func (p *Pool) open(name string) (*Workspace, error) {
 	}
 	p.held = append(p.held, w)
 	w.clone = gitx.Clone{Template: p.Template, Shell: w.shell}
+	w.setup, _ = readState[setupState](w, setupFile)
 	if p.Boxes != nil {
 		slot, _ := strconv.Atoi(name)
 		w.box = p.Boxes.New(slot)
 		w.place = w.box
-		return w, os.MkdirAll(home, 0o700)
+		// The folder tells the next run the clone's name.
+		return w, os.MkdirAll(w.Dir(), 0o700)
 	}
-	w.setup, _ = readState[setupState](w, setupFile)
 	return w, errors.Join(os.MkdirAll(w.Dir(), 0o700), os.MkdirAll(w.temp(), 0o700))
 }
 

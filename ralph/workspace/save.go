@@ -33,7 +33,13 @@ func (w *Workspace) Save(ctx context.Context) error {
 		return nil
 	}
 	if w.InBox() && w.clone.Mirror == nil {
-		w.pool.Emit.Warnf("A run was killed while an agent worked in the box %s, so that work starts over", w.pool.Boxes.Name)
+		// A host may still hold what an earlier run left.
+		if err := w.attach(ctx); err != nil {
+			return err
+		}
+	}
+	if w.InBox() && !w.clone.Mirror.Has(work.Start) {
+		w.pool.Emit.Warnf("The box in which an agent was working is gone, and with it any unfinished edits")
 		return w.End()
 	}
 	repo := w.pool.Repo

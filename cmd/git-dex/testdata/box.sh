@@ -1,0 +1,26 @@
+# An engine of plain sh. A machine is a directory, and sees neither the repository nor the user's home.
+# `box.sh use` describes it as the box "sh". A command that runs `die` takes its machine down.
+set -eu
+machine=$WORK/machines/${2:-}
+case $1 in
+use)
+	for verb in open exec close; do
+		git config "dex.box.sh.$verb" "sh $0 $verb {id}"
+	done
+	git config dex.box.sh.forward "LOG WORK TESTDATA"
+	;;
+open)
+	mkdir -p "$machine/bin"
+	printf '#!/bin/sh\n: >~/dead\nkill -9 -1\n' >"$machine/bin/die"
+	chmod +x "$machine/bin/die"
+	echo "$2" >>"$LOG/opened"
+	;;
+close) chmod -R u+rwX "$machine" && rm -rf "$machine" ;;
+exec)
+	[ ! -e "$machine/dead" ] || exit 255
+	echo "$2" >>"$LOG/trips"
+	shift 2
+	exec env -i PATH="$machine/bin:$WORK/box-bin:$PATH" HOME="$machine" \
+		bwrap --dev-bind / / --tmpfs "$WORK/repo" --tmpfs "$HOME" --unshare-pid --proc /proc --die-with-parent --chdir "$machine" -- "$@"
+	;;
+esac
