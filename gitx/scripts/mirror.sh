@@ -3,7 +3,7 @@ lacks() {
 	echo "$1"
 	exit 10
 }
-for program in git tar find xargs cksum; do
+for program in git tar find xargs; do
 	command -v "$program" >/dev/null || lacks "$program"
 done
 case $(git version) in

@@ -69,7 +69,7 @@ func (d boxDisk) stamp(ctx context.Context, paths []string, fresh bool) (string,
 		before = "touch " + marker
 	}
 	files := `find "$@" -type d ` + anyName(scratchDirs) + ` -prune -o ! -type d `
-	return d.forPaths(ctx, paths, before, files+`-exec ls -dlnL {} + 2>&1; `+files+`-newer `+marker+` -print 2>&1`, "cksum")
+	return d.forPaths(ctx, paths, before, files+`-exec ls -dlnL {} + 2>&1; `+files+`-newer `+marker+` -print 2>&1`, "git hash-object --stdin")
 }
 
 func (d boxDisk) browse(ctx context.Context, dirs []string) (lister, error) {

@@ -1,5 +1,5 @@
 # An engine of plain sh. A machine is a directory, and sees neither the repository nor the user's home.
-# `box.sh use` describes it as the box "sh". A command that runs `die` takes its machine down.
+# `box.sh use` describes it as the box "sh". There, `hang-up` cuts the connection, and `die` ends the machine too.
 set -eu
 machine=$WORK/machines/${2:-}
 case $1 in
@@ -11,8 +11,10 @@ use)
 	;;
 open)
 	mkdir -p "$machine/bin"
-	printf '#!/bin/sh\n: >~/dead\nkill -9 -1\n' >"$machine/bin/die"
-	chmod +x "$machine/bin/die"
+	printf '#!/bin/sh\n: >~/dead\nexec hang-up\n' >"$machine/bin/die"
+	# Each call has a namespace of processes to itself.
+	printf '#!/bin/sh\nkill -9 -1\n' >"$machine/bin/hang-up"
+	chmod +x "$machine"/bin/*
 	echo "$2" >>"$LOG/opened"
 	;;
 close) chmod -R u+rwX "$machine" && rm -rf "$machine" ;;
