@@ -112,11 +112,12 @@ func (e *Engine) mismatch(ctx context.Context, seal Seal, commit, text string) e
 // RestoreRules writes the sealed text to the checkout. It returns a blob that holds the text which that replaced, if any.
 func (e *Engine) RestoreRules(ctx context.Context) (replaced string, err error) {
 	seal, _, err := e.Seals()
-	if err != nil {
+	switch {
+	case err != nil:
 		return "", err
-	} else if !seal.Holds() {
+	case !seal.Holds():
 		return "", gitx.Usagef("the rules are not sealed, so there is no text to restore; `git dex rules seal` seals them")
-	} else if e.Prompts.Rules == seal.Text {
+	case e.Prompts.Rules == seal.Text:
 		return "", nil
 	}
 	if e.Prompts.Rules != "" {

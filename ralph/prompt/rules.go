@@ -53,9 +53,10 @@ func (l *Library) heading(role agent.Role) string {
 	var text strings.Builder
 	if standing := l.Standing(); standing != "" {
 		text.WriteString("# The project's rules\n\nThese bind everything that follows.\n\n" + standing + "\n\n")
-		if role == agent.Review {
+		switch role {
+		case agent.Review:
 			text.WriteString("Check the change against these rules, whatever your focus. Report a breach as a finding, major or worse, and quote the rule.\n\n")
-		} else if role == agent.Verify || role == agent.Fix {
+		case agent.Verify, agent.Fix:
 			text.WriteString("A breach of these rules is a real fault, even where the code works.\n\n")
 		}
 	}
