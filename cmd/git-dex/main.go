@@ -6,9 +6,11 @@ import (
 
 	"git-dex/cmd"
 	"git-dex/ralph/place"
+	"git-dex/ralph/place/box"
 )
 
 func main() {
 	place.Helper()
+	box.Helper()
 	os.Exit(cmd.Main(os.Args[1:]))
 }

@@ -45,7 +45,17 @@ func (c client) stream(ctx context.Context, argv []string, streams Streams) erro
 	if err != nil {
 		return err
 	}
-	process.Stdout, process.Stderr = streams.Stdout, streams.Stderr
+	stdout, err := newRelay(streams.Stdout)
+	if err != nil {
+		return err
+	}
+	defer stdout.finish()
+	stderr, err := newRelay(streams.Stderr)
+	if err != nil {
+		return err
+	}
+	defer stderr.finish()
+	process.Stdout, process.Stderr = stdout.inlet, stderr.inlet
 	if err := process.Start(); err != nil {
 		return err
 	}
@@ -55,7 +65,7 @@ func (c client) stream(ctx context.Context, argv []string, streams Streams) erro
 		}
 		_ = stdin.Close()
 	}()
-	if err := process.Wait(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	if err := process.Wait(); err != nil {
 		return fmt.Errorf("%s: %w", argv[0], err)
 	}
 	return nil

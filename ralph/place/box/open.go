@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,6 +30,7 @@ type Box struct {
 	options   Options
 	driver    Driver
 	owner     string
+	reaper    *reaper
 	forwarded []string
 
 	guard    sync.Mutex
@@ -42,7 +44,8 @@ func New(settings config.Box, options Options) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Box{Settings: settings, options: options, driver: driver, owner: randomName(12), machines: map[string]*sync.Mutex{}}
+	b := &Box{Settings: settings, options: options, driver: driver, owner: newOwner(options.StateHome), machines: map[string]*sync.Mutex{}}
+	b.reaper = &reaper{charter: charter{settings, b.owner, options.StateHome}, env: options.Env}
 	for _, name := range settings.Forward {
 		if value, set := lookUpEnv(options.Env, name); set {
 			b.forwarded = append(b.forwarded, name+"="+value)
@@ -91,16 +94,24 @@ func (b *Box) Close(ctx context.Context) error {
 		closing.Go(func() { failures[i] = p.Close(ctx) })
 	}
 	closing.Wait()
+	b.reaper.stop()
 	return errors.Join(failures...)
 }
 
 func (b *Box) openMachine(ctx context.Context, slot int) (Machine, error) {
+	if err := b.reaper.start(); err != nil {
+		return nil, err
+	}
+	b.reaper.note(func(d *debts) { d.Opening++ })
 	machine, err := b.driver.Open(ctx, Label{Owner: b.owner, Slot: slot})
 	if err != nil && ctx.Err() != nil {
+		// The engine may carry out the request all the same.
 		return nil, context.Cause(ctx)
 	} else if err != nil {
+		b.reaper.note(func(d *debts) { d.Opening, d.Unsure = d.Opening-1, true })
 		return nil, fmt.Errorf("open the box %s: %w", b.Settings.Name, err)
 	}
+	b.reaper.note(func(d *debts) { d.Opening, d.Machines = d.Opening-1, append(d.Machines, machine.ID()) })
 	return machine, nil
 }
 
@@ -110,6 +121,9 @@ func (b *Box) closeMachine(ctx context.Context, machine Machine) error {
 	if err := machine.Close(ctx); err != nil {
 		return fmt.Errorf("remove %s: %w; try `git dex box prune %s`", machine.ID(), err, b.Settings.Name)
 	}
+	b.reaper.note(func(d *debts) {
+		d.Machines = slices.DeleteFunc(d.Machines, func(id string) bool { return id == machine.ID() })
+	})
 	return nil
 }
 

@@ -210,6 +210,14 @@ func TestNothingOutlivesACall(t *testing.T) {
 			t.Error(err)
 		}
 		awaitEnd(t, pids)
+
+		var output bytes.Buffer
+		command = sh(spawn + "kill -KILL $PPID; wait")
+		command.Stdout = &output
+		if _, err := p.Run(t.Context(), command); !errors.Is(err, ErrLost) {
+			t.Error(err)
+		}
+		awaitEnd(t, output.String())
 	})
 }
 

@@ -14,7 +14,7 @@ dex_record() {
 }
 
 # Ends those that left the process group, which their environment gives away.
-dex_sweep() {
+dex_sweep='
 	for dex_round in 1 2 3 4 5 6 7 8; do
 		dex_found=$(grep -ls "DEX_BOX_CALL=$dex_call" /proc/[0-9]*/environ)
 		[ -n "$dex_found" ] || break
@@ -22,21 +22,21 @@ dex_sweep() {
 			dex_file=${dex_file#/proc/}
 			kill -KILL "${dex_file%/environ}"
 		done
-	done
-}
+	done'
 
 # Leads the command's process group. A background job would have SIGINT ignored, so the watcher is one instead.
+# The watcher tidies up by itself too, in case this shell was killed.
 dex_leader='
-dex_dir=$1 dex_path=$2
-shift 2
+dex_dir=$1 dex_path=$2 dex_sweep=$3
+shift 3
 echo $$ >"$dex_dir/state" || exit
 ( (
 	trap "" HUP TERM
 	while read -r dex_line; do :; done <&3
 	true >"$dex_dir/cut"
 	kill -TERM -$$
-	PATH=$dex_path sleep 1
-	kill -KILL -$$
+	export dex_call="$DEX_BOX_CALL" dex_dir DEX_BOX_CALL= PATH="$dex_path"
+	exec sh -c "sleep 1; $dex_sweep; rm -rf \"\$dex_dir\"; kill -KILL -$$"
 ) >/dev/null 4>&- & )
 exec "$@" 2>&4 3<&- 4>&-'
 
@@ -69,7 +69,7 @@ dex_setsid=$(command -v setsid) || set -m
 	*/*) [ -f "$1" ] && [ -x "$1" ] ;;
 	*) command -v "$1" >/dev/null ;;
 	esac || { echo missing >"$dex_dir/state"; exit; }
-	exec ${dex_setsid:+"$dex_setsid"} "$dex_sh" -c "$dex_leader" sh "$dex_dir" "$dex_path" "$@"
+	exec ${dex_setsid:+"$dex_setsid"} "$dex_sh" -c "$dex_leader" sh "$dex_dir" "$dex_path" "$dex_sweep" "$@"
 ) <"$dex_input"
 dex_code=$?
 
@@ -80,6 +80,6 @@ case $dex_state in
 [0-9]*) kill -KILL "-$dex_state"; dex_state=$dex_code ;;
 '') dex_state=unwritable ;;
 esac
-dex_sweep
+eval "$dex_sweep"
 rm -rf "$dex_dir"
 [ -n "$dex_cut" ] || dex_record "$dex_state"
