@@ -60,6 +60,8 @@ func narrate(e event.Event) (string, Lasting) {
 		return "`" + e.Check.Command + "` passed", IfVerbose
 	case event.DebateTurn:
 		return narrateTurn(e.Turn), Always
+	case event.Screenshot:
+		return callName(e) + ": kept the screenshot " + e.Image.Name, Always
 	case event.Landed:
 		return "landed " + gitx.ShortID(e.Commit.ID) + " " + e.Commit.Subject, Always
 	default:
