@@ -33,11 +33,9 @@ func (a *app) doctorCommand() *cobra.Command {
 			var diagnoses []ui.Diagnosis
 			for _, examined := range examinations() {
 				detail, err := examined.look(ctx, e)
-				diagnosis := ui.Diagnosis{Name: examined.name, Level: ui.Fine, Detail: detail}
-				if _, isAdvice := errors.AsType[advice](err); isAdvice {
-					diagnosis.Level, diagnosis.Detail = ui.Doubtful, err.Error()
-				} else if err != nil {
-					diagnosis.Level, diagnosis.Detail, a.result = ui.Broken, err.Error(), misconfigured
+				diagnosis := diagnose(examined.name, detail, err)
+				if diagnosis.Level == ui.Broken {
+					a.result = misconfigured
 				}
 				diagnoses = append(diagnoses, diagnosis)
 			}
@@ -47,6 +45,15 @@ func (a *app) doctorCommand() *cobra.Command {
 	}
 	addSandboxFlag(command)
 	return command
+}
+
+func diagnose(name, detail string, err error) ui.Diagnosis {
+	if _, isAdvice := errors.AsType[advice](err); isAdvice {
+		return ui.Diagnosis{Name: name, Level: ui.Doubtful, Detail: err.Error()}
+	} else if err != nil {
+		return ui.Diagnosis{Name: name, Level: ui.Broken, Detail: err.Error()}
+	}
+	return ui.Diagnosis{Name: name, Level: ui.Fine, Detail: detail}
 }
 
 func examinations() []examination {

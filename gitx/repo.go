@@ -96,7 +96,12 @@ func (r *Repo) Close() { r.objects.stop() }
 
 // Version is git's version, such as "2.39.5". One that is too old is also an error.
 func (r *Repo) Version(ctx context.Context) (string, error) {
-	out, err := r.git(ctx, "version")
+	return VersionBy(func(args ...string) (string, error) { return r.git(ctx, args...) })
+}
+
+// VersionBy is Version for the git that run calls.
+func VersionBy(run func(args ...string) (string, error)) (string, error) {
+	out, err := run("version")
 	version := strings.TrimPrefix(out, "git version ")
 	var major, minor int
 	if _, _ = fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && major*1000+minor < 2039 {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -146,19 +145,24 @@ func reap(pipe io.Reader) {
 	if err != nil || owed.none() {
 		return
 	}
-	for pause := time.Second; owed.settle(driver, c.Owner) != nil && pause <= lastPause; pause *= 2 {
+	seen := map[string]bool{}
+	for _, id := range owed.Machines {
+		seen[id] = true
+	}
+	for pause := time.Second; owed.settle(driver, c.Owner, seen) != nil && pause <= lastPause; pause *= 2 {
 		time.Sleep(pause)
 	}
 }
 
 // settle removes the owner's machines, and fails if another attempt could remove more.
-func (d *debts) settle(driver Driver, owner string) error {
+func (d *debts) settle(driver Driver, owner string, seen map[string]bool) error {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTime)
 	defer cancel()
 	instances, listErr := driver.List(ctx)
 	for _, instance := range instances {
-		if instance.Owner == owner && !slices.Contains(d.Machines, instance.ID) {
-			d.Machines = append(d.Machines, instance.ID)
+		if instance.Owner == owner && !seen[instance.ID] {
+			seen[instance.ID] = true
+			d.Machines, d.Opening = append(d.Machines, instance.ID), d.Opening-1
 		}
 	}
 	failures := make([]error, len(d.Machines))
