@@ -46,6 +46,8 @@ type batchJob struct {
 // Batch runs each item through the whole job, on its own branch. Every event goes to the sink, with the name of its job.
 func Batch(ctx context.Context, e *ralph.Engine, items []Item, spec Spec, sink event.Sink) (Batched, error) {
 	began := time.Now()
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
 	reviewers, err := prepare(ctx, e, spec)
 	if err != nil {
 		return Batched{}, err
@@ -68,14 +70,14 @@ func Batch(ctx context.Context, e *ralph.Engine, items []Item, spec Spec, sink e
 		j.engine.Emit(event.Event{Kind: event.JobQueued})
 	}
 
-	spec.Person, spec.Lenient = oneAtATime(spec.Person, spec.Lenient)
+	user := &attention{interrupt: interrupt, goesOn: map[string]bool{}}
 	ended := Batched{Result: event.Complete, Jobs: make([]BatchedJob, len(jobs))}
 	// Jobs take turns in order, so that a budget finishes some and does not just start all.
 	turns := semaphore.NewWeighted(int64(e.Settings.Jobs))
 	var workers sync.WaitGroup
 	start := func(i int, hasTurn bool) {
 		workers.Go(func() {
-			ended.Jobs[i] = jobs[i].run(ctx, spec, reviewers, func() {
+			ended.Jobs[i] = jobs[i].run(ctx, user.share(spec, jobs[i].engine.Emit), reviewers, func() {
 				hasTurn = hasTurn || turns.Acquire(ctx, 1) == nil
 			})
 			if hasTurn {

@@ -2,47 +2,67 @@ package job
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"git-dex/ralph"
+	"git-dex/ralph/event"
 )
 
-// sharedPerson is asked by one job at a time.
+// attention is the user's, which the jobs of a batch get one at a time.
+type attention struct {
+	mu sync.Mutex
+	// interrupt stops the whole batch: at a question, Ctrl-C is a key and sends no signal.
+	interrupt context.CancelFunc
+	// goesOn holds the answers about checks that fail at the start.
+	goesOn map[string]bool
+}
+
+// share returns the spec as one job is to use it.
+func (a *attention) share(spec Spec, emit event.Sink) Spec {
+	if spec.Person != nil {
+		spec.Person = sharedPerson{spec.Person, a, emit}
+	}
+	lenient := spec.Lenient
+	spec.Lenient = func(ctx context.Context, failure *ralph.Rejection) bool {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if _, asked := a.goesOn[failure.Reason]; !asked {
+			a.goesOn[failure.Reason] = lenient(ctx, failure)
+		}
+		return a.goesOn[failure.Reason]
+	}
+	if spec.Finalize != nil {
+		spec.Finalize = new(*spec.Finalize)
+		spec.Finalize.Lenient = spec.Lenient
+	}
+	return spec
+}
+
 type sharedPerson struct {
 	ralph.Person
-	attention *sync.Mutex
+	attention *attention
+	emit      event.Sink
 }
 
 func (p sharedPerson) Answer(ctx context.Context, questions []string) ([]string, error) {
-	p.attention.Lock()
-	defer p.attention.Unlock()
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return p.Person.Answer(ctx, questions)
+	return inTurn(ctx, p, "its planner has questions", func() ([]string, error) { return p.Person.Answer(ctx, questions) })
 }
 
 func (p sharedPerson) Decide(ctx context.Context, draft ralph.PlanStatus) (ralph.Decision, error) {
-	p.attention.Lock()
-	defer p.attention.Unlock()
-	if ctx.Err() != nil {
-		return ralph.Decision{}, context.Cause(ctx)
-	}
-	return p.Person.Decide(ctx, draft)
+	return inTurn(ctx, p, "its plan needs approval", func() (ralph.Decision, error) { return p.Person.Decide(ctx, draft) })
 }
 
-// oneAtATime keeps jobs from asking at once, and from asking about the same failing checks again.
-func oneAtATime(person ralph.Person, lenient ralph.Leniency) (ralph.Person, ralph.Leniency) {
-	attention, answers := &sync.Mutex{}, map[string]bool{}
-	if person != nil {
-		person = sharedPerson{person, attention}
+// inTurn says which job is asking, and asks.
+func inTurn[T any](ctx context.Context, p sharedPerson, why string, ask func() (T, error)) (answer T, err error) {
+	p.attention.mu.Lock()
+	defer p.attention.mu.Unlock()
+	if ctx.Err() != nil {
+		return answer, context.Cause(ctx)
 	}
-	return person, func(ctx context.Context, failure *ralph.Rejection) bool {
-		attention.Lock()
-		defer attention.Unlock()
-		if _, asked := answers[failure.Reason]; !asked {
-			answers[failure.Reason] = lenient(ctx, failure)
-		}
-		return answers[failure.Reason]
+	p.emit.Notef("%s", why)
+	if answer, err = ask(); errors.Is(err, context.Canceled) {
+		p.attention.interrupt()
 	}
+	return answer, err
 }
