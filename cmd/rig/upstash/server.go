@@ -18,8 +18,9 @@ import (
 	"time"
 )
 
-// Key is the one API key that a Server accepts.
-const Key = "box_local_5d41402abc4b2a76"
+// Key is the one API key that a Server accepts. It holds the word for which
+// the boxes' suite searches command lines, files and the agent's environment.
+const Key = "box_local_s3cr3t"
 
 const (
 	maxTTL = 3 * 24 * 60 * 60
