@@ -61,7 +61,7 @@ func newBox(e *ralph.Engine, settings config.Box) (*box.Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	return box.New(settings, box.Options{Env: e.Repo.Env, StateHome: stateHome})
+	return box.New(settings, box.Options{Env: e.Repo.Env, StateHome: stateHome, MaxTime: e.Settings.MaxTime})
 }
 
 type boxSurvey struct {

@@ -21,6 +21,8 @@ type Options struct {
 	Env []string
 	// StateHome is the directory where live runs are told from dead ones.
 	StateHome string
+	// MaxTime, unless it is zero, limits a machine's set-up.
+	MaxTime time.Duration
 }
 
 // Box is one process's use of a box's machines. Making it starts nothing.

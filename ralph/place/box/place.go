@@ -108,6 +108,11 @@ func (p *Place) prepare(ctx context.Context, machine Machine) (string, error) {
 	if isSetUp || len(settings.Setup) == 0 {
 		return root, nil
 	}
+	if limit := p.box.options.MaxTime; limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, scriptError{fmt.Errorf("it did not end within %s (dex.maxTime)", limit)})
+		defer cancel()
+	}
 	for _, step := range append(slices.Clone(settings.Setup), ": >../"+stamp) {
 		if err := p.shell(ctx, machine, root, step, nil); err != nil {
 			return "", p.explain(err, "setup", "set up "+machine.ID())
