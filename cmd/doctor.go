@@ -44,6 +44,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		}),
 	}
 	addSandboxFlag(command)
+	addBoxFlag(command)
 	return command
 }
 
@@ -96,6 +97,10 @@ func examineAgents(_ context.Context, e *ralph.Engine) (string, error) {
 }
 
 func examineSandbox(ctx context.Context, e *ralph.Engine) (string, error) {
+	if name := e.Settings.Box; name != "" {
+		detail, err := examineBox(ctx, e, *e.Settings.Boxes[name])
+		return "the box " + name + ": " + detail, err
+	}
 	local, err := e.Sandbox(ctx)
 	if err != nil {
 		return "", err

@@ -42,5 +42,6 @@ func (a *app) doneCommand() *cobra.Command {
 	addAllowFailingFlag(command, &allowFailing)
 	addBranchFlag(command, &branch)
 	addSandboxFlag(command)
+	addBoxFlag(command)
 	return command
 }

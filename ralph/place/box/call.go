@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"git-dex/gitx"
 	"git-dex/ralph/place"
 )
 
@@ -118,6 +119,10 @@ func (c *call) exchange(ctx context.Context, machine Machine, request io.Reader)
 	case <-complete:
 		return records[0], nil
 	default:
+	}
+	if _, isUsage := errors.AsType[gitx.UsageError](err); isUsage {
+		// No other machine would do better.
+		return "", err
 	}
 	reason := "the connection ended before the command did"
 	if err != nil {

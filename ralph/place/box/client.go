@@ -8,6 +8,8 @@ import (
 	"io"
 	"os/exec"
 	"time"
+
+	"git-dex/gitx"
 )
 
 // client runs an engine's own program, such as ssh or kubectl, on this computer.
@@ -34,8 +36,17 @@ func (c client) output(ctx context.Context, stdin io.Reader, argv ...string) (st
 		return stdout.String(), nil
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
+	case process.Process == nil:
+		return "", notStarted(argv[0], err)
 	}
 	return stdout.String(), fmt.Errorf("%s: %w%s", argv[0], err, withDetail("", stderr.String()))
+}
+
+func notStarted(program string, err error) error {
+	if errors.Is(err, exec.ErrNotFound) {
+		return gitx.Usagef("%s is not on this computer's PATH; install it, or correct the box's settings", program)
+	}
+	return err
 }
 
 // stream does what Machine.Exec promises, with a program that connects its streams to the machine.
@@ -57,7 +68,7 @@ func (c client) stream(ctx context.Context, argv []string, streams Streams) erro
 	defer stderr.finish()
 	process.Stdout, process.Stderr = stdout.inlet, stderr.inlet
 	if err := process.Start(); err != nil {
-		return err
+		return notStarted(argv[0], err)
 	}
 	go func() {
 		if streams.Stdin != nil {

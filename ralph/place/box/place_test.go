@@ -250,6 +250,10 @@ func TestAnEnginesOwnWordsAndCodesAreIgnored(t *testing.T) {
 	if _, err := p.Run(t.Context(), sh("true")); !errors.Is(err, ErrLost) || !strings.Contains(err.Error(), "no route") {
 		t.Error(err)
 	}
+	p = newShellBox(t, "", func(s *config.Box) { s.Exec = "no-such-engine" }).Place(1, "one")
+	if _, err := p.Run(t.Context(), sh("true")); errors.Is(err, ErrLost) || !strings.Contains(fmt.Sprint(err), "install it") {
+		t.Error(err)
+	}
 }
 
 func TestSetUpRunsOnceForEachMachine(t *testing.T) {
