@@ -51,7 +51,7 @@ func startKubernetes(t *testing.T, world *rig.World) engine {
 	}
 	return engine{
 		settings: []string{
-			"driver=kubernetes", "image=" + image, "namespace=agents", "cpus=500m", "memory=256Mi", "labels=team=tools",
+			"driver=kubernetes", "image=" + image, "namespace=agents", "cpus=50m", "memory=64Mi", "labels=team=tools",
 			`pod={"spec": {"hostNetwork": true}}`, // The node has no other network.
 		},
 		machines: func(t *testing.T) []string { return strings.Fields(pods(t, "get", "pods", "--output=name")) },

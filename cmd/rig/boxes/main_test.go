@@ -22,6 +22,8 @@ type engine struct {
 	settings []string
 	// machines asks the engine itself, not git-dex, what exists there and holds a user's work.
 	machines func(t *testing.T) []string
+	// permanent machines are not made by git-dex, and so not listed by it.
+	permanent bool
 	// kill destroys, without warning, the box in which that process runs.
 	kill func(t *testing.T, call process)
 }

@@ -21,7 +21,8 @@ func startSSH(t *testing.T, world *rig.World) engine {
 		hosts = append(hosts, host)
 	}
 	return engine{
-		settings: []string{"driver=ssh", "hosts=one two"},
+		settings:  []string{"driver=ssh", "hosts=one two"},
+		permanent: true,
 		// A host outlives every run, so what counts is what runs on it.
 		machines: func(*testing.T) (running []string) {
 			for _, p := range processes() {

@@ -149,8 +149,8 @@ func commands(p *project) {
 	idle := p.dex("box", "list")
 	r := p.start(oneGroup, "--no-review")
 	call := r.held("1")
-	if busy := p.dex("box", "list"); busy == idle {
-		p.Errorf("box list shows no machine while an agent runs:\n%s", busy)
+	if busy := p.dex("box", "list"); strings.Contains(busy, "in use") == p.permanent {
+		p.Errorf("while an agent runs, box list shows:\n%s", busy)
 	}
 	p.dex("box", "prune")
 	r.release(call, "not pruned")
