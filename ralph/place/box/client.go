@@ -24,12 +24,12 @@ func (c client) command(ctx context.Context, argv []string) *exec.Cmd {
 	return process
 }
 
-// output runs a program to its end. The error has what it said on stderr. The stdin may be nil.
-func (c client) output(ctx context.Context, stdin io.Reader, argv ...string) (string, error) {
+// output runs a program to its end. The error has what it said on stderr.
+func (c client) output(ctx context.Context, argv ...string) (string, error) {
 	var stdout bytes.Buffer
 	var stderr tail
 	process := c.command(ctx, argv)
-	process.Stdin, process.Stdout, process.Stderr = stdin, &stdout, &stderr
+	process.Stdout, process.Stderr = &stdout, &stderr
 	err := process.Run()
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):

@@ -3,6 +3,7 @@ package box
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -26,7 +27,7 @@ type frames struct {
 func (f *frames) Write(data []byte) (int, error) {
 	f.guard.Lock()
 	defer f.guard.Unlock()
-	rest := append(f.held, data...)
+	rest := slices.Concat(f.held, data)
 	for f.records < 2 {
 		start := bytes.Index(rest, f.mark)
 		if start < 0 {

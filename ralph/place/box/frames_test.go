@@ -12,10 +12,11 @@ func TestOutputSurvivesAnySplittingAndAnyForgery(t *testing.T) {
 	pieces := []string{"\x1e", "\x1em", "\x1emar", "\x1eother0\n", "\n", "\x00", "text"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
-		var want string
+		var written bytes.Buffer
 		for range random.IntN(8) {
-			want += pieces[random.IntN(len(pieces))]
+			written.WriteString(pieces[random.IntN(len(pieces))])
 		}
+		want := written.String()
 		var output, noise bytes.Buffer
 		var record string
 		f := &frames{mark: []byte(mark), output: &output, noise: &noise, guard: &sync.Mutex{}, ended: func(last string) { record += last }}

@@ -40,7 +40,7 @@ func newKubernetes(settings config.Box, env []string) (Driver, error) {
 	}
 	waiting := kubectl("get", "pod", "{id}", "--output=jsonpath={.status.containerStatuses[*].state.waiting['reason','message']}")
 	return &leased{prefix: pods, stuck: func(ctx context.Context, id string) error {
-		state, _ := pods.client.output(ctx, nil, pods.fill(waiting, id)...)
+		state, _ := pods.client.output(ctx, pods.fill(waiting, id)...)
 		switch reason, _, _ := strings.Cut(state, " "); reason {
 		case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError":
 			return fmt.Errorf("the Pod cannot start: %s\ncheck dex.box.%[2]s.image and dex.box.%[2]s.pod", state, settings.Name)

@@ -74,7 +74,7 @@ func (p *prefix) Open(ctx context.Context, label Label) (Machine, error) {
 		return machine, nil
 	}
 	machine.id = newMachineName(label)
-	if _, err := p.client.output(ctx, nil, p.fill(p.open, machine.id, "{slot}", machine.slot)...); err != nil {
+	if _, err := p.client.output(ctx, p.fill(p.open, machine.id, "{slot}", machine.slot)...); err != nil {
 		// It may be half made.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTime)
 		defer cancel()
@@ -88,7 +88,7 @@ func (p *prefix) List(ctx context.Context) ([]Instance, error) {
 	if len(p.list) == 0 {
 		return nil, nil
 	}
-	listing, err := p.client.output(ctx, nil, p.fill(p.list, "")...)
+	listing, err := p.client.output(ctx, p.fill(p.list, "")...)
 	return instancesIn(listing), err
 }
 
@@ -96,7 +96,7 @@ func (p *prefix) Remove(ctx context.Context, id string) error {
 	if len(p.open) == 0 {
 		return nil
 	}
-	_, err := p.client.output(ctx, nil, p.fill(p.close, id)...)
+	_, err := p.client.output(ctx, p.fill(p.close, id)...)
 	if err != nil && len(p.list) > 0 {
 		left, listErr := p.List(ctx)
 		if listErr == nil && !slices.ContainsFunc(left, func(instance Instance) bool { return instance.ID == id }) {

@@ -34,7 +34,7 @@ func (s *sshHosts) Open(ctx context.Context, label Label) (Machine, error) {
 	var failures []error
 	for i := range s.hosts {
 		machine := &sshMachine{driver: s, host: s.hosts[(label.Slot-1+i)%len(s.hosts)], dir: dir}
-		if _, err = s.client.output(ctx, nil, machine.ssh("--", machine.host, "true")...); err == nil {
+		if _, err = s.client.output(ctx, machine.ssh("--", machine.host, "true")...); err == nil {
 			return machine, nil
 		}
 		failures = append(failures, err)
@@ -69,6 +69,6 @@ func (m *sshMachine) Exec(ctx context.Context, argv []string, streams Streams) e
 
 func (m *sshMachine) Close(ctx context.Context) error {
 	// This fails if the connection has ended by itself.
-	_, _ = m.driver.client.output(ctx, nil, m.ssh("-O", "exit", "--", m.host)...)
+	_, _ = m.driver.client.output(ctx, m.ssh("-O", "exit", "--", m.host)...)
 	return os.RemoveAll(m.dir)
 }
