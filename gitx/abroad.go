@@ -68,7 +68,9 @@ func (r *Repo) personalFile(ctx context.Context, key, name string) string {
 	return filepath.Join(r.Root, file)
 }
 
-func mayHoldPassword(url string) bool { return strings.HasPrefix(url, "http") && strings.Contains(url, "@") }
+func mayHoldPassword(url string) bool {
+	return strings.HasPrefix(url, "http") && strings.Contains(url, "@")
+}
 
 // source is what a clone borrows from: the user's repository, or its mirror.
 type source struct {

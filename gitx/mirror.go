@@ -42,7 +42,7 @@ func (c Clone) OpenMirror(ctx context.Context, dir string) (*Mirror, error) {
 	depth := fmt.Sprintf("%x", sha256.Sum256([]byte(c.shallow)))
 	out, err := c.run(ctx, Script{Name: "start", Source: embedded("mirror")}, variable{"depth", depth}, variable{"needs_lfs", flag(c.usesLFS)})
 	if exitedWith(err, 10) {
-		return nil, Usagef("it lacks %s", strings.TrimSpace(out))
+		return nil, Usagef("it lacks %s; install that in its image, or with its setup key", strings.TrimSpace(out))
 	}
 	objectID := regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 	for line := range strings.Lines(out) {
@@ -153,7 +153,7 @@ func (c Clone) addHistory(ctx context.Context, d *delivery, checkout, folder str
 	if len(tips) == 0 {
 		return nil
 	}
-	revisions := strings.Join(tips, "\n") + "\n"
+	revisions := slices.Clone(tips)
 	if len(has) > 0 {
 		// The user's repository may have pruned one since.
 		known, err := c.repo.exec(ctx, invocation{
@@ -165,12 +165,12 @@ func (c Clone) addHistory(ctx context.Context, d *delivery, checkout, folder str
 		}
 		for line := range strings.Lines(known) {
 			if line[0] == '^' {
-				revisions += line
+				revisions = append(revisions, strings.TrimSpace(line))
 			}
 		}
 	}
 	d.commits[folder] = append(d.commits[folder], tips...)
-	return c.addPack(ctx, d, checkout, folder, revisions, "--missing=allow-promisor")
+	return c.addPack(ctx, d, checkout, folder, strings.Join(revisions, "\n")+"\n", "--missing=allow-promisor")
 }
 
 func (c Clone) addPack(ctx context.Context, d *delivery, checkout, folder, revisions string, options ...string) error {

@@ -37,7 +37,7 @@ func (e *Engine) openBoxes(stateHome string) error {
 		return err
 	}
 	b := &boxes{}
-	if b.box, err = box.New(settings, box.Options{Env: e.Repo.Env, StateHome: stateHome}); err != nil {
+	if b.box, err = box.New(settings, box.Options{Env: e.Repo.Env, StateHome: stateHome, MaxTime: e.Settings.MaxTime}); err != nil {
 		return err
 	}
 	b.pool = sync.OnceValues(func() (_ *workspace.Pool, err error) {

@@ -173,6 +173,12 @@ func (e *Engine) NeedAgent(role agent.Role, wanted string) error {
 	if _, err := e.Agents.Choose(role, wanted); err != nil {
 		return gitx.Usagef("%w", err)
 	}
+	// A box that cannot do the work is refused before anything changes, also for a custom agent.
+	if e.boxes != nil {
+		if _, err := e.boxes.clis(); err != nil {
+			return err
+		}
+	}
 	for _, spare := range e.Settings.Fallback {
 		if _, err := e.Agents.Choose(role, spare); err != nil {
 			return gitx.Usagef("dex.fallback: %w", err)

@@ -251,6 +251,7 @@ func TestAPIRefusesBadInput(t *testing.T) {
 		`prompt=a`:                           "not the JSON",
 		`{"prompt": "a", "model": "big"}`:    `needs an "agent"`,
 		`{"prompt": "a", "agent": "nobody"}`: "nobody",
+		`{"prompt": "a", "box": "nowhere"}`:  `no box named "nowhere"`,
 		`{"prompt": "a", "branch": "a..b"}`:  "a..b",
 		`{"prompt": "a", "branch": "main"}`:  "main is checked out",
 		"\uFEFF{\"plan\": \"missing\"}\r\n":  `no file named "missing"`,

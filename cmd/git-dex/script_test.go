@@ -39,8 +39,32 @@ func TestScript(t *testing.T) { runScripts(t, "testdata/script") }
 
 type worldKey struct{}
 
-func runScripts(t *testing.T, dir string) {
-	testscript.Run(t, testscript.Params{
+func runScripts(t *testing.T, dir string) { testscript.Run(t, scriptParams(dir)) }
+
+// runInBoxes runs scripts that were written for this machine with the box of testdata/box.sh as the default.
+func runInBoxes(t *testing.T, dir string, names ...string) {
+	params := scriptParams("")
+	for _, name := range names {
+		params.Files = append(params.Files, filepath.Join(dir, name+".txtar"))
+	}
+	params.Setup = func(env *testscript.Env) error {
+		if err := setUp(env); err != nil {
+			return err
+		}
+		use := exec.Command("sh", "-ec", `sh "$TESTDATA/box.sh" use; git config --global dex.box sh`)
+		use.Env = env.Vars
+		return use.Run()
+	}
+	testscript.Run(t, params)
+}
+
+func TestScriptInBoxes(t *testing.T) {
+	runInBoxes(t, "testdata/script", "workspace-attributes", "workspace-git", "workspace-hooks", "workspace-sparse", "workspace-submodules",
+		"setup-include", "setup-once", "parallel-resolve", "foreign-specs", "ledger-sha256", "ledger-shallow", "run-unusable")
+}
+
+func scriptParams(dir string) testscript.Params {
+	return testscript.Params{
 		Dir:                 dir,
 		Setup:               setUp,
 		RequireExplicitExec: true,
@@ -48,7 +72,7 @@ func runScripts(t *testing.T, dir string) {
 			"dex": runDex, "calls": countCalls, "await": await, "tools": allowTools, "capture": capture, "refused": refused, "sarif": validSARIF,
 		},
 		Condition: gitAtLeast,
-	})
+	}
 }
 
 // newWorld makes a private machine in dir, with git-dex installed and the scripted agent chosen.

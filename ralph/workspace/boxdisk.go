@@ -55,7 +55,9 @@ func (d boxDisk) put(ctx context.Context, name string, content []byte) error {
 	return d.run(ctx, bytes.NewReader(content), nil, `mkdir -p "${1%/*}"; rm -rf "$1"; umask 377; cat >"$1"`, path.Join(d.temp(), name))
 }
 
-func (d boxDisk) copyIn(ctx context.Context, files gitx.Parcel) error { return d.clone.Unpack(ctx, files) }
+func (d boxDisk) copyIn(ctx context.Context, files gitx.Parcel) error {
+	return d.clone.Unpack(ctx, files)
+}
 
 func (d boxDisk) makeFolders(ctx context.Context, folders []string) error {
 	_, err := d.forPaths(ctx, folders, "", `mkdir -p "$@"`, "cat")

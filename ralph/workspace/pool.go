@@ -85,6 +85,19 @@ func (p *Pool) take(builds bool) (*Workspace, error) {
 	return w, nil
 }
 
+// takeNamed returns nil if the workspace is in use.
+func (p *Pool) takeNamed(name string) (*Workspace, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	at := slices.IndexFunc(p.free, func(w *Workspace) bool { return filepath.Base(w.home) == name })
+	if at < 0 {
+		return p.open(name)
+	}
+	w := p.free[at]
+	p.free = slices.Delete(p.free, at, at+1)
+	return w, nil
+}
+
 // openNext locks the first workspace that nobody holds.
 func (p *Pool) openNext() (*Workspace, error) {
 	for number := 1; ; number++ {
@@ -161,9 +174,7 @@ func (p *Pool) each(filter func(home string) bool, visit func(*Workspace) error)
 		if !entry.IsDir() || !filter(filepath.Join(p.Dir, entry.Name())) {
 			continue
 		}
-		p.mu.Lock()
-		w, err := p.open(entry.Name())
-		p.mu.Unlock()
+		w, err := p.takeNamed(entry.Name())
 		if err != nil {
 			return busy, err
 		}

@@ -5,9 +5,9 @@ machine=$WORK/machines/${2:-}
 case $1 in
 use)
 	for verb in open exec close; do
-		git config "dex.box.sh.$verb" "sh $0 $verb {id}"
+		git config --global "dex.box.sh.$verb" "sh $0 $verb {id}"
 	done
-	git config dex.box.sh.forward "LOG WORK TESTDATA"
+	git config --global dex.box.sh.forward "LOG WORK TESTDATA FORCE"
 	;;
 open)
 	mkdir -p "$machine/bin"
@@ -15,14 +15,14 @@ open)
 	# Each call has a namespace of processes to itself.
 	printf '#!/bin/sh\nkill -9 -1\n' >"$machine/bin/hang-up"
 	chmod +x "$machine"/bin/*
-	echo "$2" >>"$LOG/opened"
+	git config --file "$machine/.gitconfig" protocol.file.allow always
 	;;
 close) chmod -R u+rwX "$machine" && rm -rf "$machine" ;;
 exec)
 	[ ! -e "$machine/dead" ] || exit 255
 	echo "$2" >>"$LOG/trips"
 	shift 2
-	exec env -i PATH="$machine/bin:$WORK/box-bin:$PATH" HOME="$machine" \
+	exec env -i PATH="$machine/bin:$WORK/box-bin:$WORK/world/bin" HOME="$machine" \
 		bwrap --dev-bind / / --tmpfs "$WORK/repo" --tmpfs "$HOME" --unshare-pid --proc /proc --die-with-parent --chdir "$machine" -- "$@"
 	;;
 esac

@@ -139,3 +139,6 @@ func (b *Box) lockMachine(id string) (unlock func()) {
 	lock.Lock()
 	return lock.Unlock
 }
+
+// Forwarded returns the KEY=VALUE pairs that commands get from here.
+func (b *Box) Forwarded() []string { return b.forwarded }
