@@ -91,12 +91,12 @@ type run struct {
 
 // start runs a plan in the box. Each group is given by what it depends on.
 func (p *project) start(depends []string, flags ...string) *run {
-	plan := "# Write files\n"
+	plan := []byte("# Write files\n")
 	for i, ids := range depends {
-		plan += fmt.Sprintf("\n## Task %d: Write file %[1]d\nDepends: %s\n- [ ] Write task-%[1]d.txt\n", i+1, ids)
+		plan = fmt.Appendf(plan, "\n## Task %d: Write file %[1]d\nDepends: %s\n- [ ] Write task-%[1]d.txt\n", i+1, ids)
 	}
 	dir := filepath.Dir(p.repo)
-	check(p.T, rig.Files{"plan.md": plan}.Write(dir))
+	check(p.T, rig.Files{"plan.md": string(plan)}.Write(dir))
 	log, err := os.Create(filepath.Join(dir, "output"))
 	check(p.T, err)
 	defer log.Close()

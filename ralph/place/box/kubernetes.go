@@ -7,10 +7,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"git-dex/gitx"
 	"git-dex/gitx/config"
 )
+
+// nodeWait leaves an autoscaler time to add a node.
+const nodeWait = 5 * time.Minute
 
 // newKubernetes gives each workspace a Pod. The user's options go to every kubectl command.
 func newKubernetes(settings config.Box, env []string) (Driver, error) {
@@ -38,12 +42,17 @@ func newKubernetes(settings config.Box, env []string) (Driver, error) {
 		close: kubectl("delete", "pod", "{id}", "--now", "--wait=false", "--ignore-not-found"),
 		list:  kubectl("get", "pods", "--selector="+managedLabel, "--output=name"),
 	}
-	waiting := kubectl("get", "pod", "{id}", "--output=jsonpath={.status.containerStatuses[*].state.waiting['reason','message']}")
-	return &leased{prefix: pods, stuck: func(ctx context.Context, id string) error {
+	waiting := kubectl("get", "pod", "{id}", "--output=jsonpath={.status.containerStatuses[*].state.waiting['reason','message']}"+
+		`{.status.conditions[?(@.reason=="Unschedulable")]['reason','message']}`)
+	return &leased{prefix: pods, stuck: func(ctx context.Context, id string, waited time.Duration) error {
 		state, _ := pods.client.output(ctx, pods.fill(waiting, id)...)
 		switch reason, _, _ := strings.Cut(state, " "); reason {
 		case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError":
 			return fmt.Errorf("the Pod cannot start: %s\ncheck dex.box.%[2]s.image and dex.box.%[2]s.pod", state, settings.Name)
+		case "Unschedulable":
+			if waited > nodeWait {
+				return fmt.Errorf("no node takes the Pod: %s\nlower dex.box.%[2]s.cpus or dex.box.%[2]s.memory, so that the Pods of all workspaces fit at once", state, settings.Name)
+			}
 		}
 		return nil
 	}}, nil

@@ -20,7 +20,7 @@ type leased struct {
 	// patience is how long Close leaves the removal to that program.
 	patience time.Duration
 	// stuck, which may be nil, tells why a machine will never start, where the program would wait on.
-	stuck func(ctx context.Context, id string) error
+	stuck func(ctx context.Context, id string, waited time.Duration) error
 }
 
 // firstProcess repeats its input until that ends or the time is up. Its shell stays, to reap orphans.
@@ -54,7 +54,7 @@ func (l *leased) Open(ctx context.Context, label Label) (Machine, error) {
 
 // awaitEcho returns once a line has gone through the machine's first process.
 func (l *leased) awaitEcho(ctx context.Context, m *leasedMachine, said *os.File) error {
-	line := []byte(randomName(26) + "\n")
+	start, line := time.Now(), []byte(randomName(26)+"\n")
 	go func() { _, _ = m.lease.Write(line) }()
 	output := func() []byte {
 		content, _ := io.ReadAll(io.NewSectionReader(said, 0, 1<<30))
@@ -80,7 +80,7 @@ func (l *leased) awaitEcho(ctx context.Context, m *leasedMachine, said *os.File)
 			}
 		case <-ask.C:
 			if l.stuck != nil {
-				if err := l.stuck(ctx, m.id); err != nil {
+				if err := l.stuck(ctx, m.id, time.Since(start)); err != nil {
 					return err
 				}
 			}
