@@ -38,7 +38,19 @@ const clientConfig = `Host %[1]s
 	IdentityFile %[2]s/etc/key
 	IdentitiesOnly yes
 	UserKnownHostsFile %[3]s/known_hosts
-	ProxyCommand /usr/bin/nsenter --net=%[3]s/net /bin/busybox nc 127.0.0.1 22
+	HostName 127.0.0.1
+	HostKeyAlias %[1]s
+`
+
+// clientScript runs ssh in the network of the host that it names. A relay would add delays of its own.
+const clientScript = `#!/bin/sh
+for word; do
+	if [ -e "$HOME/.ssh/$word.dir/net" ]; then
+		exec /usr/bin/nsenter --net="$HOME/.ssh/$word.dir/net" /usr/bin/ssh -F "$HOME/.ssh/config" "$@"
+	fi
+done
+echo 'ssh: the host is down' >&2
+exit 255
 `
 
 // NewHost makes a host with the files in dir, and gives the world an ssh that
@@ -58,10 +70,11 @@ func NewHost(world *rig.World, dir, name string, files rig.Files) (*Host, error)
 	return h, errors.Join(err,
 		rig.Files{"root/etc/sshd_config": serverConfig, "known_hosts": name + " " + string(public)}.Write(dir),
 		rig.Files{
-			".ssh/config":            fmt.Sprintf("Include %s/.ssh/*.host\nHost *\n\tProxyCommand /bin/false\n", world.Home),
+			".ssh/config":            fmt.Sprintf("Include %s/.ssh/*.host\n", world.Home),
 			".ssh/" + name + ".host": fmt.Sprintf(clientConfig, name, h.Root, dir),
 		}.Write(world.Home),
-		rig.Files{"ssh": fmt.Sprintf("#!/bin/sh\nexec /usr/bin/ssh -F %s/.ssh/config \"$@\"\n", world.Home)}.Write(world.Bin))
+		os.Symlink(dir, filepath.Join(world.Home, ".ssh", name+".dir")),
+		rig.Files{"ssh": clientScript}.Write(world.Bin))
 }
 
 // Start boots the host, and returns when it listens.
