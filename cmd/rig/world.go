@@ -52,6 +52,10 @@ func NewWorldWithoutBubblewrap(dir string, tools ...string) (*World, error) {
 	}
 	w := &World{Home: filepath.Join(dir, "home"), Bin: filepath.Join(dir, "bin"), Temp: filepath.Join(dir, "tmp")}
 	w.env = []string{"HOME=" + w.Home, "PATH=" + w.Bin, "TMPDIR=" + w.Temp, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1"}
+	if race {
+		// By default the detector sleeps a second at each exit, and lets a program that fails anyway keep its exit code.
+		w.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
+	}
 	err = errors.Join(os.MkdirAll(w.Bin, 0o755), os.MkdirAll(w.Temp, 0o755), Files{".gitconfig": gitConfig}.Write(w.Home))
 	if err != nil {
 		return nil, err
