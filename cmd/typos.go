@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -58,14 +59,17 @@ func commandsNear(root *cobra.Command, args []string) []string {
 // near returns the names that start with the word, have its letters, or are within so many edits of it.
 func near(word string, names []string, edits int) []string {
 	letters := func(text string) string { return string(slices.Sorted(slices.Values([]rune(text)))) }
-	choices := &cobra.Command{SuggestionsMinimumDistance: edits}
+	word = strings.ToLower(word)
+	var found []string
 	for _, name := range names {
-		if letters(name) == letters(strings.ToLower(word)) {
+		if letters(name) == letters(word) {
 			return []string{name}
 		}
-		choices.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})
+		if strings.HasPrefix(name, word) || levenshtein.ComputeDistance(word, name) <= edits {
+			found = append(found, name)
+		}
 	}
-	return choices.SuggestionsFor(word)
+	return found
 }
 
 // explainFlag says what was probably meant by a flag that the command lacks.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Choose returns the wanted agent, else the role's, else the default. Its
@@ -81,27 +83,10 @@ func (c *Caller) lookUp(name, chooser string) (*cli, error) {
 
 func suggestion(name string, known []string) string {
 	name = strings.ToLower(name)
-	nearest := slices.MinFunc(known, func(a, b string) int { return editDistance(name, a) - editDistance(name, b) })
-	if editDistance(name, nearest) > 2 && !strings.HasPrefix(name, nearest) {
+	edits := func(other string) int { return levenshtein.ComputeDistance(name, other) }
+	nearest := slices.MinFunc(known, func(a, b string) int { return edits(a) - edits(b) })
+	if edits(nearest) > 2 && !strings.HasPrefix(name, nearest) {
 		return ""
 	}
 	return fmt.Sprintf(" (did you mean %s?)", nearest)
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
