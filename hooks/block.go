@@ -4,8 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
+
+	"git-dex/gitx"
 )
 
 // What git-dex adds to someone else's file stands between these lines.
@@ -41,19 +42,12 @@ func exists(path string) bool {
 
 // replaceFile never shows a running shell half a script.
 func replaceFile(path, text string, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	draft := path + ".dex-new"
-	if err := errors.Join(os.WriteFile(draft, []byte(text), mode), os.Chmod(draft, mode)); err != nil {
-		return errors.Join(err, remove(draft))
-	}
-	return os.Rename(draft, path)
+	return gitx.ReplaceFile(path, []byte(text), mode)
 }
 
 // editFile rewrites a file, through any link, with its mode. One that ends up empty is removed.
 func editFile(path string, edit func(string) string) error {
-	path = physical(path)
+	path = gitx.RealPath(path)
 	old, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -70,15 +64,4 @@ func editFile(path string, edit func(string) string) error {
 	default:
 		return replaceFile(path, text, mode)
 	}
-}
-
-// physical resolves the links in as much of a path as exists.
-func physical(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(physical(parent), filepath.Base(path))
-	}
-	return path
 }

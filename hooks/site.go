@@ -36,7 +36,7 @@ func findSite(ctx context.Context, repo *gitx.Repo) (site, error) {
 }
 
 func siteAt(repo *gitx.Repo, dir string) site {
-	dir = physical(dir)
+	dir = gitx.RealPath(dir)
 	entry := filepath.Join(dir, hookName)
 	s := site{repo: repo, reach: shared, entry: entry, file: entry}
 	if _, inside := within(repo.CommonDir, dir); inside {
@@ -57,7 +57,7 @@ func siteAt(repo *gitx.Repo, dir string) site {
 }
 
 func within(dir, path string) (relative string, inside bool) {
-	relative, err := filepath.Rel(physical(dir), path)
+	relative, err := filepath.Rel(gitx.RealPath(dir), path)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 

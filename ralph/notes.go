@@ -1,11 +1,11 @@
 package ralph
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"git-dex/gitx"
 	"git-dex/gitx/ledger"
 )
 
@@ -34,8 +34,7 @@ func (e *Engine) note(kind noteKind, subject, value string) error {
 	if e.noted(kind, subject) == value {
 		return nil
 	}
-	path := e.notePath(kind, subject)
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(value), 0o666))
+	return gitx.ReplaceFile(e.notePath(kind, subject), []byte(value), 0o644)
 }
 
 // noted returns "" if there is no such note.

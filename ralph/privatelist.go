@@ -47,8 +47,5 @@ func (path privateList[T]) change(edit func([]T) ([]T, error)) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(file+".new", append(content, '\n'), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(file+".new", file)
+	return gitx.ReplaceFile(file, append(content, '\n'), 0o600)
 }

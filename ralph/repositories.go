@@ -3,6 +3,8 @@ package ralph
 import (
 	"os"
 	"path/filepath"
+
+	"git-dex/gitx"
 )
 
 // checkoutFile is in a repository's state directory, and holds the path of its checkout.
@@ -17,7 +19,7 @@ func (e *Engine) enlist() error {
 	if filepath.Base(e.Repo.CommonDir) == ".git" {
 		checkout = filepath.Dir(e.Repo.CommonDir)
 	}
-	return os.WriteFile(filepath.Join(e.StateDir, checkoutFile), []byte(checkout), 0o600)
+	return gitx.ReplaceFile(filepath.Join(e.StateDir, checkoutFile), []byte(checkout), 0o600)
 }
 
 // KnownRepositories lists those that have a state directory.

@@ -77,14 +77,9 @@ func (e *Engine) ownSeal() (seal Seal, err error) {
 	return seal, nil
 }
 
-// keepSeal replaces the file in one step, since a run may be reading it.
 func (e *Engine) keepSeal(seal Seal) error {
 	path := e.sealPath()
-	draft := path + "." + ledger.Stamp()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(draft, ledger.JSON(path, seal).Content, 0o666)); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
+	return gitx.ReplaceFile(path, ledger.JSON(path, seal).Content, 0o644)
 }
 
 // SealRules seals the checkout's rules as they are now.

@@ -65,12 +65,12 @@ func (e *Engine) readMarks(branch string) (m marks, err error) {
 func (e *Engine) mark(branch, tip string, move Move) (marks, error) {
 	known, _ := e.readMarks(branch) // A missing or damaged note is replaced.
 	earlier, _ := known.leadingTo(tip)
-	m, file := marks{earlier, move}, e.marksFile(branch)
+	m := marks{earlier, move}
 	text, err := json.Marshal(m)
-	if err := cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file+".new", text, 0o666)); err != nil {
+	if err != nil {
 		return m, err
 	}
-	return m, os.Rename(file+".new", file)
+	return m, gitx.ReplaceFile(e.marksFile(branch), text, 0o644)
 }
 
 // MarkForUndo comes just before a command moves a branch that it holds from old to id.

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"git-dex/gitx"
 )
 
 const (
@@ -30,7 +32,7 @@ func readHistory(path string) *history {
 	lines := slices.Collect(bytes.Lines(content))
 	kept := lines[max(0, len(lines)-keptEntries):]
 	if len(lines) > 2*keptEntries {
-		_ = os.WriteFile(path, bytes.Join(kept, nil), 0o600)
+		_ = gitx.ReplaceFile(path, bytes.Join(kept, nil), 0o600)
 	}
 	for _, line := range kept {
 		if entry := ""; json.Unmarshal(line, &entry) == nil {

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"git-dex/gitx"
 )
 
 // cache is where a toolchain keeps what it downloads and builds.
@@ -91,7 +93,7 @@ func planCaches(env environment, protect []string) cachePlan {
 	planner := cachePlanner{base: withGoSettings(env), protect: protect}
 	for _, dir := range env.path() {
 		if filepath.IsAbs(dir) {
-			planner.path = append(planner.path, canonical(dir))
+			planner.path = append(planner.path, gitx.RealPath(dir))
 		}
 	}
 	spare := env.expandHome(cmp.Or(env.get("XDG_CACHE_HOME"), "~/.cache") + "/git-dex/toolchains")
@@ -151,9 +153,9 @@ func (p *cachePlanner) safe(root string) bool {
 	if !filepath.IsAbs(root) {
 		return false
 	}
-	root = canonical(root)
-	holdsHome := p.base.home() != "" && within(canonical(p.base.home()), root)
-	return !holdsHome && root != canonical("/tmp") && !slices.Contains(p.path, root) && !insideCheckout(root, p.protect, p.base)
+	root = gitx.RealPath(root)
+	holdsHome := p.base.home() != "" && within(gitx.RealPath(p.base.home()), root)
+	return !holdsHome && root != gitx.RealPath("/tmp") && !slices.Contains(p.path, root) && !insideCheckout(root, p.protect, p.base)
 }
 
 func (p *cachePlanner) open(root string, known cache) {
@@ -173,7 +175,7 @@ func (p *cachePlanner) open(root string, known cache) {
 
 func (p *cachePlanner) grant(path string) {
 	if p.safe(path) {
-		p.writable = append(p.writable, canonical(path))
+		p.writable = append(p.writable, gitx.RealPath(path))
 	}
 }
 

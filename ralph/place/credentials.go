@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"git-dex/gitx"
 )
 
 // credentialPaths lists, canonical and sorted, the keys that exist here and the
@@ -47,7 +49,7 @@ func credentialPaths(env environment) []string {
 			continue
 		}
 		// People set these to /dev/null to switch them off.
-		if path = canonical(path); path != os.DevNull {
+		if path = gitx.RealPath(path); path != os.DevNull {
 			found = append(found, path)
 		}
 	}

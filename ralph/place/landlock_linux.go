@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"git-dex/gitx"
 )
 
 // The versions of Landlock's interface that brought what is used here.
@@ -78,7 +80,7 @@ func (abi landlockABI) run(ctx context.Context, job job) (int, error) {
 	}
 	set := ruleset{os.NewFile(fd, "ruleset"), attributes.Handled_access_fs, job.rules.with(protected)}
 	defer func() { _ = set.file.Close() }()
-	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", canonical("/dev/shm")}
+	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts", gitx.RealPath("/dev/shm")}
 	for _, path := range append(devices, job.rules.with(writable)...) {
 		if err := set.grant(path); err != nil {
 			return -1, fmt.Errorf("open %q in the sandbox: %w", path, err)

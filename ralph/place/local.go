@@ -191,7 +191,7 @@ func (l *Local) resolve(paths []string) []string {
 	var resolved []string
 	for _, path := range paths {
 		if path = l.env.expandHome(path); path != "" {
-			resolved = append(resolved, canonical(path))
+			resolved = append(resolved, gitx.RealPath(path))
 		}
 	}
 	return resolved

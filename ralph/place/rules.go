@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"git-dex/gitx"
 )
 
 // permission is what a command may do at a path and below it.
@@ -101,7 +103,7 @@ func (l *Local) confine(own []string, access Access) (rules, environment) {
 			all[path] = hidden
 		}
 	}
-	if agent := l.env.get("SSH_AUTH_SOCK"); agent != "" && !withinAny(canonical(agent), allow) {
+	if agent := l.env.get("SSH_AUTH_SOCK"); agent != "" && !withinAny(gitx.RealPath(agent), allow) {
 		env = env.with("SSH_AUTH_SOCK")
 	}
 	return all, env
@@ -111,7 +113,7 @@ func (l *Local) confine(own []string, access Access) (rules, environment) {
 // checkout that holds the home directory does not claim all that is in it.
 func insideCheckout(path string, protect []string, env environment) bool {
 	return slices.ContainsFunc(protect, func(root string) bool {
-		return within(path, root) && (env.home() == "" || !within(canonical(env.home()), root))
+		return within(path, root) && (env.home() == "" || !within(gitx.RealPath(env.home()), root))
 	})
 }
 
@@ -123,21 +125,6 @@ func within(path, root string) bool {
 
 func withinAny(path string, roots []string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return within(path, root) })
-}
-
-// canonical makes path absolute and resolves the symlinks in as much of it as exists.
-func canonical(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(canonical(parent), filepath.Base(path))
 }
 
 func exists(path string) bool {

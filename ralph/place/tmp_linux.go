@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"git-dex/gitx"
 )
 
 const (
@@ -27,7 +29,7 @@ const (
 // fail when its entry vanishes.
 func privateTmp(job job) ([]string, bool) {
 	// Inside such a sandbox already, the links lead to hostTmp.
-	if job.rules.at("/tmp") != readable || canonical("/tmp") != "/tmp" || exists(hostTmp) {
+	if job.rules.at("/tmp") != readable || gitx.RealPath("/tmp") != "/tmp" || exists(hostTmp) {
 		return nil, false
 	}
 	options := []string{"--perms", "1777", "--tmpfs", "/tmp", "--ro-bind", "/tmp", hostTmp}
@@ -65,13 +67,13 @@ func namedInTmp(job job) map[string]bool {
 			for _, name := range []string{whole, inList} {
 				if !named[name] && name != "." && filepath.IsLocal(name) {
 					named[name] = true
-					scan(canonical("/tmp/" + name))
+					scan(gitx.RealPath("/tmp/" + name))
 				}
 			}
 		}
 	}
 	self, _ := os.Executable()
-	for _, text := range slices.Concat(job.rules.paths(), job.env, job.Argv, []string{canonical(job.Dir), canonical(job.Argv[0]), self}) {
+	for _, text := range slices.Concat(job.rules.paths(), job.env, job.Argv, []string{gitx.RealPath(job.Dir), gitx.RealPath(job.Argv[0]), self}) {
 		scan(text)
 	}
 	return named

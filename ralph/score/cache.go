@@ -1,6 +1,7 @@
 package score
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -81,16 +82,9 @@ func readCache(stateDir string) cache {
 }
 
 func (c cache) write(stateDir string) error {
-	if err := os.MkdirAll(stateDir, 0o700); err != nil {
+	var content bytes.Buffer
+	if err := errors.Join(os.MkdirAll(stateDir, 0o700), gob.NewEncoder(&content).Encode(c)); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(stateDir, cacheFile+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(gob.NewEncoder(file).Encode(c), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(stateDir, cacheFile))
+	return gitx.ReplaceFile(filepath.Join(stateDir, cacheFile), content.Bytes(), 0o600)
 }

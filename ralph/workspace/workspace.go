@@ -176,9 +176,5 @@ func writeState[T any](w *Workspace, name string, state T) error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(w.home, name)
-	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return gitx.ReplaceFile(filepath.Join(w.home, name), content, 0o600)
 }
