@@ -1,11 +1,26 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 GOLANGCI_LINT ?= $(firstword $(wildcard .tools/bin/golangci-lint) golangci-lint)
+ACTIONLINT ?= $(firstword $(wildcard .tools/release/bin/actionlint) actionlint)
+SHELLCHECK ?= $(firstword $(wildcard .tools/release/bin/shellcheck) shellcheck)
+GORELEASER ?= $(firstword $(wildcard .tools/release/bin/goreleaser) goreleaser)
 TAGS := agents,boxes,tools
 
-.PHONY: build test test-tools test-agents test-boxes lint demo bench stress
+.PHONY: build reference release test test-tools test-agents test-boxes lint demo bench stress
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X git-dex/cmd.version=$(VERSION)' -o .build/git-dex ./cmd/git-dex
+
+# A test fails while this page is behind the help texts.
+reference:
+	go run ./cmd/git-dex man --markdown >docs/commands.md.new
+	mv docs/commands.md.new docs/commands.md
+
+# Fills dist/ and publishes nothing. Without a tag v*, the version is 0.0.0-gCOMMIT.
+# RELEASE_URL is where the Homebrew formula looks for the archives.
+RELEASE_URL ?= file://$(CURDIR)/dist
+release:
+	RELEASE_URL='$(RELEASE_URL)' RELEASE_VERSION='$(if $(filter v%,$(VERSION)),$(VERSION:v%=%),0.0.0-g$(VERSION))' \
+		$(GORELEASER) release --snapshot --clean
 
 # Needs Go, git and bubblewrap. DEX_TEST_GIT=/path/to/git picks another git.
 # Go's test cache does not notice a change in the program that a test builds, hence -count.
@@ -34,6 +49,8 @@ test-boxes:
 
 lint:
 	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+	$(ACTIONLINT) -shellcheck $(SHELLCHECK) .github/workflows/*.yml
+	$(SHELLCHECK) install.sh
 	go vet -tags $(TAGS) ./...
 	CGO_ENABLED=0 GOOS=darwin go build ./...
 	CGO_ENABLED=0 GOOS=windows go build ./...

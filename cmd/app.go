@@ -42,7 +42,12 @@ func Main(args []string) int {
 	defer stop()
 	a := &app{result: event.Complete}
 	root := a.root()
-	root.SetArgs(withLongFlags(root, args))
+	if last := len(args) - 1; isCompleting(args) {
+		addCompletions(root)
+		root.SetArgs(append(withLongFlags(root, args[:last]), args[last])) // The last word is half typed.
+	} else {
+		root.SetArgs(withLongFlags(root, args))
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if a.console == nil {
 		// Nothing ran, so cobra refused the arguments.

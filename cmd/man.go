@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,15 +10,31 @@ import (
 )
 
 func (a *app) manCommand() *cobra.Command {
-	return &cobra.Command{
+	var markdown bool
+	command := &cobra.Command{
 		Use: "man", GroupID: setupGroup, Args: cobra.NoArgs,
 		Short:   "Print the man page, which `git dex --help` needs",
 		Example: "  git dex man >~/.local/share/man/man1/git-dex.1",
 		RunE: func(command *cobra.Command, _ []string) error {
-			_, err := fmt.Fprint(command.OutOrStdout(), manPage(command.Root()))
+			write := manPage
+			if markdown {
+				write = reference
+			}
+			_, err := fmt.Fprint(command.OutOrStdout(), write(command.Root()))
 			return err
 		},
 	}
+	command.Flags().BoolVar(&markdown, "markdown", false, "print it as Markdown")
+	return command
+}
+
+// documented lists the commands under the root that are meant for people.
+func documented(root *cobra.Command) []*cobra.Command {
+	return slices.DeleteFunc(allCommands(root)[1:], func(command *cobra.Command) bool { return !command.IsAvailableCommand() })
+}
+
+func synopsis(command *cobra.Command) string {
+	return command.Parent().CommandPath() + " " + command.Use
 }
 
 func manPage(root *cobra.Command) string {
@@ -26,11 +43,9 @@ func manPage(root *cobra.Command) string {
 	page.WriteString(".SH SYNOPSIS\n.B git dex\n[flags] <request>\n.br\n.B git dex\n<command> [flags] [arguments]\n.SH DESCRIPTION\n")
 	describeInRoff(&page, root)
 	page.WriteString(".SH COMMANDS\n")
-	for _, command := range allCommands(root)[1:] {
-		if command.IsAvailableCommand() {
-			fmt.Fprintf(&page, ".SS %s\n%s.\n.PP\n", roff(command.Parent().CommandPath()+" "+command.Use), roff(command.Short))
-			describeInRoff(&page, command)
-		}
+	for _, command := range documented(root) {
+		fmt.Fprintf(&page, ".SS %s\n%s.\n.PP\n", roff(synopsis(command)), roff(command.Short))
+		describeInRoff(&page, command)
 	}
 	return page.String()
 }

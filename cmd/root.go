@@ -80,12 +80,11 @@ input; 3 incomplete; 130 interrupted.`,
 
 	root.AddGroup(&cobra.Group{ID: workGroup, Title: "Work:"}, &cobra.Group{ID: lookGroup, Title: "Look:"}, &cobra.Group{ID: setupGroup, Title: "Set up:"})
 	root.SetHelpCommandGroupID(setupGroup)
-	root.SetCompletionCommandGroupID(setupGroup)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		a.sessionCommand(), a.planCommand(), a.runCommand(), a.loopCommand(), a.batchCommand(), a.reviewCommand(), a.finalizeCommand(), a.doneCommand(), a.undoCommand(), a.syncCommand(),
 		a.statusCommand(), a.showCommand(), a.runsCommand(), a.logCommand(), a.findingsCommand(), a.scoreCommand(), a.serveCommand(),
-		a.initCommand(), a.hooksCommand(), a.rulesCommand(), a.doctorCommand(), a.agentsCommand(), a.boxCommand(), a.cleanCommand(), a.manCommand(),
+		a.initCommand(), a.hooksCommand(), a.rulesCommand(), a.doctorCommand(), a.agentsCommand(), a.boxCommand(), a.cleanCommand(), a.manCommand(), completionCommand(),
 	)
 	for _, command := range root.Commands() {
 		explainArguments(command)

@@ -108,7 +108,7 @@ func TestInstallRefuses(t *testing.T) {
 	u := newUser(t)
 	for setting, message := range map[string]string{
 		"PREFIX=.gitconfig": "cannot write to " + u.Home + "/.gitconfig/bin",
-		"PATH=" + u.Temp:    "go is not on PATH",
+		"PATH=" + u.Temp:    "git is not on PATH",
 	} {
 		output, err := u.install(setting)
 		if err == nil {
