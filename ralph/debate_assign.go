@@ -2,16 +2,15 @@ package ralph
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/plan"
 )
 
-var agentLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)^[ \t*_+-]*agent[*_]*:.*\n?`) })
+var agentLine = lazy.Regexp(`(?im)^[ \t*_+-]*agent[*_]*:.*\n?`)
 
 // assign gives every group that is still to do to one of the debaters, with that debater's model and effort.
 // A group that names nobody goes to the first: no call is spent on so small a lapse.

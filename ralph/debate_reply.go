@@ -2,11 +2,10 @@ package ralph
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/plan"
 	"git-dex/ralph/prompt"
 )
@@ -23,23 +22,15 @@ type reply struct {
 
 var (
 	// agreedLine captures what follows the word on its line.
-	agreedLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[^\pL~]*(?:(?:verdict|answer|status|result)[*_]*:[^\pL~]*)?agreed[*_` + "`" + `"” ]*(?:$|[.!:,;–—✅-](.*))`)
-	})
-	noObjection = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:no|nothing)(?: (?:further|more|real|material|remaining))?` +
-			`(?: (?:changes?|objections?|issues?|problems?|concerns?|to (?:add|change|fix))(?:(?: is| are)? (?:needed|required))?|(?: is)? missing)\b`)
-	})
-	reservation = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)\?|n['’]t\b|^\s*(?:[-*+]|\d+[.)]) |\b(?:but|however|(?:al)?though|yet|except|apart|aside|unless|provid(?:ed|ing)|` +
-			`if|once|after|until|assuming|pending|subject|long as|conditions?|only|mostly|partly|principle|no|not|never|cannot|disagree|should|must|could|needs?|` +
-			`please|suggest\w*|recommend\w*|consider|missing|lacks?|wrong|caveats?|reservations?|concerns?|nits?|minor|changes?|tweaks?|` +
-			`add|split|merge|move|remove|drop|fix|rename|instead)\b`)
-	})
+	agreedLine  = lazy.Regexp(`(?i)^[^\pL~]*(?:(?:verdict|answer|status|result)[*_]*:[^\pL~]*)?agreed[*_` + "`" + `"” ]*(?:$|[.!:,;–—✅-](.*))`)
+	noObjection = lazy.Regexp(`(?i)\b(?:no|nothing)(?: (?:further|more|real|material|remaining))?` +
+		`(?: (?:changes?|objections?|issues?|problems?|concerns?|to (?:add|change|fix))(?:(?: is| are)? (?:needed|required))?|(?: is)? missing)\b`)
+	reservation = lazy.Regexp(`(?im)\?|n['’]t\b|^\s*(?:[-*+]|\d+[.)]) |\b(?:but|however|(?:al)?though|yet|except|apart|aside|unless|provid(?:ed|ing)|` +
+		`if|once|after|until|assuming|pending|subject|long as|conditions?|only|mostly|partly|principle|no|not|never|cannot|disagree|should|must|could|needs?|` +
+		`please|suggest\w*|recommend\w*|consider|missing|lacks?|wrong|caveats?|reservations?|concerns?|nits?|minor|changes?|tweaks?|` +
+		`add|split|merge|move|remove|drop|fix|rename|instead)\b`)
 	// critiqueHeading matches a heading that a model puts over its critique, or between that and the plan.
-	critiqueHeading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(#+) [^\pL]*(?:my )?(?:critique|review|objections?|problems|issues|concerns|feedback|agreed)(?: (?:of|with|to|on) the (?:\w+ )?plan)?[^\pL]*$`)
-	})
+	critiqueHeading = lazy.Regexp(`(?i)^(#+) [^\pL]*(?:my )?(?:critique|review|objections?|problems|issues|concerns|feedback|agreed)(?: (?:of|with|to|on) the (?:\w+ )?plan)?[^\pL]*$`)
 )
 
 // readReply reads a debater's answer about the current plan. The plan in a reply is text, not yet checked.

@@ -4,11 +4,10 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
 	"git-dex/gitx"
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/prompt"
 	"git-dex/ralph/workspace"
@@ -127,7 +126,7 @@ func (l *Lander) Resolve(ctx context.Context, job *Job, work gitx.Commit, onto s
 	})
 }
 
-var conflictMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7})\r?$`) })
+var conflictMarker = lazy.Regexp(`(?m)^(?:(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7})\r?$`)
 
 // leavesMarkers reports whether a resolved file has more markers of a kind than the two sides
 // account for. Some files have such lines by right, such as the underline of a heading.

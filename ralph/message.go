@@ -1,12 +1,11 @@
 package ralph
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/prompt"
 )
 
@@ -37,7 +36,7 @@ func Trailers(message, name string) []string {
 	return values
 }
 
-var trailerLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9-]+: \S`) })
+var trailerLine = lazy.Regexp(`^[A-Za-z0-9-]+: \S`)
 
 // SplitTrailers separates a message from its last paragraph, if that holds only trailers.
 func SplitTrailers(message string) (body string, trailers []Trailer) {

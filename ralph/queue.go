@@ -268,9 +268,10 @@ func (e *Engine) SharedChecks(commit string, ofPlan []string) ([]string, error) 
 // distinct joins lists, and keeps the first of each item.
 func distinct[T comparable](lists ...[]T) []T {
 	var items []T
+	seen := map[T]bool{}
 	for _, item := range slices.Concat(lists...) {
-		if !slices.Contains(items, item) {
-			items = append(items, item)
+		if !seen[item] {
+			items, seen[item] = append(items, item), true
 		}
 	}
 	return items

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/prompt"
 )
@@ -119,7 +120,7 @@ func (f fields) place() (file string, line int) {
 	return cmp.Or(file, located), cmp.Or(f.first("line", "lines", "linenumber", "startline", "linestart", "linerange").number(), lineOnFile, lineOnLocation)
 }
 
-var trailingLine = pattern(`(?i)(?:[:#]L?|,? \(?lines? )(\d+)(?:[-–:,] ?L?\d+)*[):]?$`)
+var trailingLine = lazy.Regexp(`(?i)(?:[:#]L?|,? \(?lines? )(\d+)(?:[-–:,] ?L?\d+)*[):]?$`)
 
 // splitPlace takes off a line that hangs on the path, as in pool.go:12, pool.go#L12 or pool.go (line 12).
 func splitPlace(written loose) (file string, line int) {

@@ -2,20 +2,15 @@ package review
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
+
+	"git-dex/gitx/lazy"
 )
 
-// pattern compiles on first use, to keep start-up quick.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
-
 var (
-	dataTag = pattern(`^<(data-[0-9a-f]{20}) name="`)
+	dataTag = lazy.Regexp(`^<(data-[0-9a-f]{20}) name="`)
 	// addedReport is a line of a diff that holds something shaped like an answer.
-	addedReport = pattern(`^\+\S.*"(?:findings|resolutions)"`)
+	addedReport = lazy.Regexp(`^\+\S.*"(?:findings|resolutions)"`)
 )
 
 // withoutEcho drops what an answer repeats of the prompt's data, where a branch could plant a verdict on itself.
@@ -37,10 +32,10 @@ func withoutEcho(answer string) string {
 }
 
 var (
-	graveInJSON  = pattern(`(?i)"severity"\s*:\s*"(?:critical|blocker|major|high)"`)
-	graveInProse = pattern(`(?im)^[^\pL\n]*(?:severity\W+)?(?:critical|blocker|major)(?: (?:bug|issue|finding))?[*_ ]*(?:[:\]—–]| - )[^\pL\pN\n]*(\S.*)`)
-	denial       = pattern(`(?i)^(?:none|no|nothing|0|n/a|loses data, opens)\b`)
-	notRead      = pattern(`(?i)\b(?:could ?not|couldn['’]t|can ?not|can['’]t|unable to|(?:not|n['’]t) able to|failed to|did not|didn['’]t) (?:fully )?` +
+	graveInJSON  = lazy.Regexp(`(?i)"severity"\s*:\s*"(?:critical|blocker|major|high)"`)
+	graveInProse = lazy.Regexp(`(?im)^[^\pL\n]*(?:severity\W+)?(?:critical|blocker|major)(?: (?:bug|issue|finding))?[*_ ]*(?:[:\]—–]| - )[^\pL\pN\n]*(\S.*)`)
+	denial       = lazy.Regexp(`(?i)^(?:none|no|nothing|0|n/a|loses data, opens)\b`)
+	notRead      = lazy.Regexp(`(?i)\b(?:could ?not|couldn['’]t|can ?not|can['’]t|unable to|(?:not|n['’]t) able to|failed to|did not|didn['’]t) (?:fully )?` +
 		`(?:read|access|open|view|load|review|inspect) (?:(?:all|any|of|the|this|whole|full|entire|changed) )*(?:diff|patch|changes?|files|repository|repo)\b|` +
 		`\b(?:diff|patch) (?:is|was) (?:missing|unreadable|unavailable|not provided)\b|\b(?:diff|patch) could not be read\b`)
 )

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"git-dex/gitx"
+	"git-dex/gitx/lazy"
 )
 
 // partSize is the most diff in one prompt: about 45,000 tokens, which leaves any current model room to read around it.
@@ -131,7 +132,7 @@ func (r *round) render(ctx context.Context, f, before file) (header, body string
 	return header + "--- " + from + "\n+++ " + to + "\n", patch.Text()
 }
 
-var testPath = pattern(`(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)s?\.[^/]*$|Tests?\.[^/.]*$`)
+var testPath = lazy.Regexp(`(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)s?\.[^/]*$|Tests?\.[^/.]*$`)
 
 // touchedTests lists the tests that existed and were changed or deleted: the cheapest way to make checks pass.
 func touchedTests(files []file) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
 
 	"git-dex/gitx"
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/toolchain"
 )
 
@@ -19,10 +20,10 @@ type Omitted struct {
 	Bytes int64  `json:"bytes"`
 }
 
-var generatedHeader = pattern(`(?m)^\s*(?://|#|/?\*|--|<!--)\s*(?:Code generated .* DO NOT EDIT|@generated\b)`)
+var generatedHeader = lazy.Regexp(`(?m)^\s*(?://|#|/?\*|--|<!--)\s*(?:Code generated .* DO NOT EDIT|@generated\b)`)
 
 // lockfileStart matches what package managers write at the top of their lockfiles.
-var lockfileStart = pattern(`\A\x{FEFF}?\s*(?:\{\s*"|\S+ v\S+ h1:|version = \d|lockfileVersion:|__metadata:|%\{|(?:GEM|GIT|PATH|PODS:)\r?\n|#.*(?i:generated|maintained automatically|yarn lockfile))`)
+var lockfileStart = lazy.Regexp(`\A\x{FEFF}?\s*(?:\{\s*"|\S+ v\S+ h1:|version = \d|lockfileVersion:|__metadata:|%\{|(?:GEM|GIT|PATH|PODS:)\r?\n|#.*(?i:generated|maintained automatically|yarn lockfile))`)
 
 // omittedFiles asks only the base what is generated, so that a branch cannot hide its own source.
 func omittedFiles(repo *gitx.Repo, base string, changes []gitx.Change, patches map[string]gitx.Patch) map[string]Omitted {

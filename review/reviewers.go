@@ -11,6 +11,7 @@ import (
 
 	"git-dex/gitx"
 	"git-dex/gitx/config"
+	"git-dex/gitx/lazy"
 	"git-dex/gitx/ledger"
 	"git-dex/ralph"
 	"git-dex/ralph/agent"
@@ -138,7 +139,7 @@ func (r *Reviewer) readSettings(text string) (rest string, err error) {
 	return "", nil
 }
 
-var listedPath = pattern(`"[^"]+"|'[^']+'|“[^”]+”|[^\s\p{Z},;]+`)
+var listedPath = lazy.Regexp(`"[^"]+"|'[^']+'|“[^”]+”|[^\s\p{Z},;]+`)
 
 func (r *Reviewer) set(key, value string) error {
 	value, _, _ = strings.Cut(value, " #")

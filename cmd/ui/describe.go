@@ -2,11 +2,10 @@ package ui
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"git-dex/cmd/job"
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/event"
 	"git-dex/review"
 )
@@ -111,9 +110,7 @@ func firstParagraph(text string) (paragraph string) {
 }
 
 // markup matches a code span, a word that a forge would turn into a mention, a reference or a link, and Markdown's punctuation.
-var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`[^`]+`|[^\\s`]*(?:@\\w|#\\d|GH-\\d|://|www\\.)[^\\s`]*|[\\\\`*_\\[\\]<>&~|#$]|^[-+]|^\\d+[.)]")
-})
+var markup = lazy.Regexp("`[^`]+`|[^\\s`]*(?:@\\w|#\\d|GH-\\d|://|www\\.)[^\\s`]*|[\\\\`*_\\[\\]<>&~|#$]|^[-+]|^\\d+[.)]")
 
 // prose makes text one line of Markdown that shows as written, and notifies, closes and loads nothing.
 func prose(text string) string {

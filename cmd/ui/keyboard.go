@@ -3,14 +3,14 @@ package ui
 import (
 	"bytes"
 	"os"
-	"regexp"
-	"sync"
 
 	"github.com/AlecAivazis/survey/v2/terminal"
+
+	"git-dex/gitx/lazy"
 )
 
 // cursorReport is the terminal's reply when survey asks where the cursor is. It arrives among the keys.
-var cursorReport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[\d+;\d+R`) })
+var cursorReport = lazy.Regexp(`\x1b\[\d+;\d+R`)
 
 // keyboard mends three habits of survey: it keeps only the first of pasted lines,
 // takes Ctrl-D for Enter, and drops the keys that it reads along with a cursor report.

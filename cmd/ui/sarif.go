@@ -3,11 +3,10 @@ package ui
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/event"
 	"git-dex/review"
 )
@@ -92,7 +91,7 @@ func SARIF(reports []review.Report, version string) SARIFLog {
 }
 
 // In a SARIF message, brackets make a link, and a backslash before one would undo its escape.
-var bracket = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\\*)([\[\]])`) })
+var bracket = lazy.Regexp(`(\\*)([\[\]])`)
 
 func sarifResultOf(f review.Finding, bar review.Severity) sarifResult {
 	text := bracket().ReplaceAllString(strings.TrimSpace(f.Title+"\n\n"+f.Detail), `$1$1\$2`)

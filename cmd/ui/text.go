@@ -2,16 +2,15 @@ package ui
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/event"
 )
 
-var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;:]*m") })
+var colourCodes = lazy.Regexp("\x1b\\[[0-9;:]*m")
 
 // Safe makes text from an agent or a repository harmless on a terminal. It drops
 // colour codes, and shows every other control character, so that nothing hides.

@@ -37,5 +37,5 @@ func (s *Settings) applyDuo() {
 
 // splitAgents reads lists as people type them: "codex, gemini" is two agents.
 func splitAgents(values []string) []string {
-	return strings.Fields(strings.ReplaceAll(strings.Join(values, " "), ",", " "))
+	return words(strings.Join(values, " "))
 }

@@ -3,13 +3,12 @@ package agent
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/event"
 	"git-dex/ralph/place"
 )
@@ -100,10 +99,8 @@ func (e *codexEvent) apply(r *report) {
 }
 
 var (
-	codexStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`status"?:? ?(\d{3})\b`) })
-	codexTime   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
-	})
+	codexStatus = lazy.Regexp(`status"?:? ?(\d{3})\b`)
+	codexTime   = lazy.Regexp(`again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
 )
 
 func codexFailure(message string) *Failure {

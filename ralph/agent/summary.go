@@ -2,10 +2,10 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"git-dex/gitx/lazy"
 )
 
 // Summary is the answer of a role that writes.
@@ -35,15 +35,11 @@ const (
 
 var (
 	// markerLine captures the marker, what follows it, and the reason.
-	markerLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?i:(?:status|result)[*_]*:[^\pL]*)?((?i:blocked|no[-_ ]changes?)(?: NEEDED| REQUIRED)?)` +
-			"[*_` ]*" + `([:：]|[-–—]+ |[–—]|[.!]?$|\b)(.*)`)
-	})
+	markerLine = lazy.Regexp(`^(?i:(?:status|result)[*_]*:[^\pL]*)?((?i:blocked|no[-_ ]changes?)(?: NEEDED| REQUIRED)?)` +
+		"[*_` ]*" + `([:：]|[-–—]+ |[–—]|[.!]?$|\b)(.*)`)
 	// emptyReason matches a denial, alone or with a remark, and a placeholder.
-	emptyReason = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:\(?(?:none|no|n/?a|nothing|false|not blocked|not applicable|no blockers?)[*_)]*(?:$|[.,;!–—]| [-–—(])` +
-			"|(?:<[^>]*>|\\[reason]|reason)(?:\\.?$|[`\"'])|<reason>|[-–—]$)")
-	})
+	emptyReason = lazy.Regexp(`(?i)^(?:\(?(?:none|no|n/?a|nothing|false|not blocked|not applicable|no blockers?)[*_)]*(?:$|[.,;!–—]| [-–—(])` +
+		"|(?:<[^>]*>|\\[reason]|reason)(?:\\.?$|[`\"'])|<reason>|[-–—]$)")
 )
 
 // markers collects the first reason of each marker, line by line.

@@ -3,11 +3,13 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"git-dex/gitx/lazy"
 )
 
 var (
-	questionsHeading = pattern(`(?i)^[^\pL]*(?:(?:open|clarifying) )?questions[^\pL]*$`)
-	noQuestion       = pattern(`(?i)^(?:none|n/a|no(?: \w+)? questions)\b[^?]*$`)
+	questionsHeading = lazy.Regexp(`(?i)^[^\pL]*(?:(?:open|clarifying) )?questions[^\pL]*$`)
+	noQuestion       = lazy.Regexp(`(?i)^(?:none|n/a|no(?: \w+)? questions)\b[^?]*$`)
 )
 
 // Extract returns the plan inside a model's answer, without the chat before it

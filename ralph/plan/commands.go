@@ -3,28 +3,30 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"git-dex/gitx/lazy"
 )
 
 var (
 	// What may stand before, between and after the code spans of a command.
-	commandLead = pattern(`(?i)^(?:[\pL\pN /&()-]{1,40}(?::| [—–-]) ?)?(?:(?:run|execute|ensure|make sure|verify|confirm)(?: that)?:?)?$`)
-	commandJoin = pattern(`(?i)^[,;]? ?(?:and|then|and then|&&)?$`)
-	commandTail = pattern(`(?i)^(?:[.,;]?$|[(:#—–→-]|(?:(?:must|should) )?(?:all |both |still )?(?:pass|succeed|(?:is|be|stays?) (?:green|clean)|exits? (?:with )?0)|(?:to|for|from) )`)
-	negation    = pattern(`(?i)\b(?:not|never|avoid|skip|manual(?:ly)?|optional|notes?|expect(?:ed)?|outputs?|files?|see)\b.*[:—–-]|^(?:do not|don't|never)`)
+	commandLead = lazy.Regexp(`(?i)^(?:[\pL\pN /&()-]{1,40}(?::| [—–-]) ?)?(?:(?:run|execute|ensure|make sure|verify|confirm)(?: that)?:?)?$`)
+	commandJoin = lazy.Regexp(`(?i)^[,;]? ?(?:and|then|and then|&&)?$`)
+	commandTail = lazy.Regexp(`(?i)^(?:[.,;]?$|[(:#—–→-]|(?:(?:must|should) )?(?:all |both |still )?(?:pass|succeed|(?:is|be|stays?) (?:green|clean)|exits? (?:with )?0)|(?:to|for|from) )`)
+	negation    = lazy.Regexp(`(?i)\b(?:not|never|avoid|skip|manual(?:ly)?|optional|notes?|expect(?:ed)?|outputs?|files?|see)\b.*[:—–-]|^(?:do not|don't|never)`)
 	// A span that names a thing: a source file, a function, a type.
-	namedThing = pattern(`^(?:[\w./-]+\.(?:go|md|json|ya?ml|toml|txt|tsx?|rs|java|c|h)|[\w.]+\(.*\)|[A-Z][\w.]*|\S+/|(?:GET|POST|PUT|PATCH|DELETE) .*)$`)
+	namedThing = lazy.Regexp(`^(?:[\w./-]+\.(?:go|md|json|ya?ml|toml|txt|tsx?|rs|java|c|h)|[\w.]+\(.*\)|[A-Z][\w.]*|\S+/|(?:GET|POST|PUT|PATCH|DELETE) .*)$`)
 
-	knownCommand = pattern(`^(?:! )?(?:[A-Z_][A-Z0-9_]*=\S* +)*(?:\.{1,2}/\S+|(?:bin|scripts?|tools|vendor)/\S+|[\w/-]+\.sh|\[ .*|` +
+	knownCommand = lazy.Regexp(`^(?:! )?(?:[A-Z_][A-Z0-9_]*=\S* +)*(?:\.{1,2}/\S+|(?:bin|scripts?|tools|vendor)/\S+|[\w/-]+\.sh|\[ .*|` +
 		`go (?:test|vet|build|run|fmt|generate|mod|tool)|(?:test|find|diff) (?:.* )?[-!=]\S*|exit \d+|sleep [\d.]+|` +
 		`make|just|task|npm|npx|pnpm|yarn|bun|deno|node|tsc|eslint|jest|vitest|cargo|python3?|pytest|uv|poetry|tox|ruff|mypy|` +
 		`mvn|gradle|dotnet|bundle|rake|rspec|mix|composer|php|swift|flutter|dart|zig|cmake|ctest|bazel|docker|git|gofmt|` +
 		`golangci-lint|staticcheck|shellcheck|sh|bash|cd|grep|cmp|cat|ls|echo|touch|true|false)(?: |$)`)
-	quoted      = pattern(`"[^"]*"|'[^']*'`)
-	proseSigns  = pattern(`(?i)(?:^| )(?:the|an|sure|should|must|is|are|be|that|it|no|not|of|to|in|on|and|with|by|still|pass(?:es|ing)?|succeeds?|works?|runs|stays?|green|looks?|manual(?:ly)?|everything|tbd|todo)(?: |$)|\pL[.?!:]$| \(.*\)$| [—–-] `)
-	shellSigns  = pattern(`&&|\|| --?[a-zA-Z]`)
-	commandWord = pattern(`^[a-z][\w./-]*(?: |$)`)
+	quoted      = lazy.Regexp(`"[^"]*"|'[^']*'`)
+	proseSigns  = lazy.Regexp(`(?i)(?:^| )(?:the|an|sure|should|must|is|are|be|that|it|no|not|of|to|in|on|and|with|by|still|pass(?:es|ing)?|succeeds?|works?|runs|stays?|green|looks?|manual(?:ly)?|everything|tbd|todo)(?: |$)|\pL[.?!:]$| \(.*\)$| [—–-] `)
+	shellSigns  = lazy.Regexp(`&&|\|| --?[a-zA-Z]`)
+	commandWord = lazy.Regexp(`^[a-z][\w./-]*(?: |$)`)
 	// Lines that share state cannot run as separate commands.
-	scriptLine = pattern(`^(?:(?:cd|pushd|export|source|\.|set|if|for|while|until|case|trap) |\w+=(?:\S*|".*"|\$\(.*\))$)|<<|[{(]$`)
+	scriptLine = lazy.Regexp(`^(?:(?:cd|pushd|export|source|\.|set|if|for|while|until|case|trap) |\w+=(?:\S*|".*"|\$\(.*\))$)|<<|[{(]$`)
 )
 
 // commands returns the shell commands in list items and fenced blocks.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"git-dex/gitx/lazy"
 )
 
 // need is one statement of what a group depends on.
@@ -27,16 +29,16 @@ func (n need) mayBeProse() bool {
 }
 
 var (
-	noneWord   = pattern(`(?i)^(?:none|nothing|no dependencies|n/?a|nil|null|[-—–]+|\[\])\.?$`)
-	remark     = pattern(`\([^()]*\)`)
-	hiddenID   = pattern(`(?i)^\((?:(?:and|also|or|plus|maybe)\b[^\d]{0,12}|tasks? |[&+] ?)?\d+(?:[ ,]|and|\d)*\)`)
-	lastRemark = pattern(`(?i)^((?:none|nothing|n/a))(?: [—–-]+|[.,;:]) (?:can|may|independent|runs?|this|first|start)\b.*$| [—–-]+ [^\d]+$`)
-	separator  = pattern(`(?i) ?[,;&+、，](?: ?and )? ?| and `)
-	idRange    = pattern(`(?i)^(.*?\d[a-z]?) ?(?:[-–—]|\.\.\.?| to | through ) ?(.+)$`)
-	numeric    = pattern(`^\d+(?:\.\d+)*$`)
-	spacedIDs  = pattern(`^#?\d[\d.]*(?: #?\d[\d.]*)+$`)
-	mention    = pattern(`(?i)\b(?:task|iteration)s? #?(\d+(?:\.\d+)*)`)
-	digits     = pattern(`\d+`)
+	noneWord   = lazy.Regexp(`(?i)^(?:none|nothing|no dependencies|n/?a|nil|null|[-—–]+|\[\])\.?$`)
+	remark     = lazy.Regexp(`\([^()]*\)`)
+	hiddenID   = lazy.Regexp(`(?i)^\((?:(?:and|also|or|plus|maybe)\b[^\d]{0,12}|tasks? |[&+] ?)?\d+(?:[ ,]|and|\d)*\)`)
+	lastRemark = lazy.Regexp(`(?i)^((?:none|nothing|n/a))(?: [—–-]+|[.,;:]) (?:can|may|independent|runs?|this|first|start)\b.*$| [—–-]+ [^\d]+$`)
+	separator  = lazy.Regexp(`(?i) ?[,;&+、，](?: ?and )? ?| and `)
+	idRange    = lazy.Regexp(`(?i)^(.*?\d[a-z]?) ?(?:[-–—]|\.\.\.?| to | through ) ?(.+)$`)
+	numeric    = lazy.Regexp(`^\d+(?:\.\d+)*$`)
+	spacedIDs  = lazy.Regexp(`^#?\d[\d.]*(?: #?\d[\d.]*)+$`)
+	mention    = lazy.Regexp(`(?i)\b(?:task|iteration)s? #?(\d+(?:\.\d+)*)`)
+	digits     = lazy.Regexp(`\d+`)
 
 	errUnclear = errors.New("unclear dependency")
 )

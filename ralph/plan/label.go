@@ -1,6 +1,10 @@
 package plan
 
-import "strings"
+import (
+	"strings"
+
+	"git-dex/gitx/lazy"
+)
 
 const (
 	kinds     = `task|iteration|phase|step|group|stage|milestone|part|story`
@@ -9,11 +13,11 @@ const (
 )
 
 var (
-	taskHeading = pattern(`(?i)^(?:\[x\]|[^\pL\pN])*(?:\d+[.)] )?(task|iteration)[ #_-]*` +
+	taskHeading = lazy.Regexp(`(?i)^(?:\[x\]|[^\pL\pN])*(?:\d+[.)] )?(task|iteration)[ #_-]*` +
 		`(?:(` + numbering + `(?:-\d+)*)` + labelEnd + `|\b([a-z])(?:\s*[:：.—–]\s*| - |$))`)
-	labelled = pattern(`^[^\pL\pN]*(?:(?i:(?:` + kinds + `) #?(` + numbering + `|[a-z]\b))` + labelEnd +
+	labelled = lazy.Regexp(`^[^\pL\pN]*(?:(?i:(?:` + kinds + `) #?(` + numbering + `|[a-z]\b))` + labelEnd +
 		`|(\d+(?:\.\d+)*)[.):]\*?(?:\s+|$)|(\d+(?:\.\d+)+)\*?\s+|(T\d+|[A-Z]{1,5}-\d+)` + labelEnd + `)`)
-	kindPrefix = pattern(`(?i)^(?:(` + kinds + `)s?[ #_-]*|#)`)
+	kindPrefix = lazy.Regexp(`(?i)^(?:(` + kinds + `)s?[ #_-]*|#)`)
 )
 
 // cutTask takes apart a heading of the form "Task N: title" or "Iteration N: title".

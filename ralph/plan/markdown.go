@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"git-dex/gitx/lazy"
 )
 
 type field uint8
@@ -20,8 +22,8 @@ const (
 )
 
 var (
-	fieldName = pattern("(?i)^[*_`]*(?:(depends)|(depends[ _-]?(?:up)?on)|(dependenc(?:y|ies))|(agent)|(checks?))[*_`]*[ \t]*[:：]")
-	agentName = pattern(`^([\w@][^\s,]*?)\.?(?: \(.*\))?$`)
+	fieldName = lazy.Regexp("(?i)^[*_`]*(?:(depends)|(depends[ _-]?(?:up)?on)|(dependenc(?:y|ies))|(agent)|(checks?))[*_`]*[ \t]*[:：]")
+	agentName = lazy.Regexp(`^([\w@][^\s,]*?)\.?(?: \(.*\))?$`)
 )
 
 // cutField takes apart a line such as "**Depends on:** 1, 2".
@@ -211,7 +213,7 @@ func (o *outline) readField(d *draft, s span, underBox bool) (int, error) {
 	}
 }
 
-var wrappedIDs = pattern(`(?i)^(?:(?:and|tasks?|\d[\d.-]*)[, ]*)+$`)
+var wrappedIDs = lazy.Regexp(`(?i)^(?:(?:and|tasks?|\d[\d.-]*)[, ]*)+$`)
 
 // fieldRest finds the lines that continue the field at the start of s: the list
 // or fenced block under an empty field, or ids that were wrapped to the next line.

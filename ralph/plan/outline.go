@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+
+	"git-dex/gitx/lazy"
 )
 
 type lineKind uint8
@@ -45,9 +47,9 @@ type outline struct {
 type span struct{ start, end int }
 
 var (
-	listMarker  = pattern(`^(?:(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$))+`)
-	boxMark     = pattern(`^\[[ \t]*([xX]|[^\pL\pN\[\]]?)[ \t]*\](?:\\?\*(?:[ \t]|$))?`)
-	frontMatter = pattern(`^\s*(?:---[ \t]*\n[\w-]+:(?s:.*?)\n(?:---|\.\.\.)|\+\+\+\n(?s:.*?)\n\+\+\+)[ \t]*(?:\n|$)`)
+	listMarker  = lazy.Regexp(`^(?:(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$))+`)
+	boxMark     = lazy.Regexp(`^\[[ \t]*([xX]|[^\pL\pN\[\]]?)[ \t]*\](?:\\?\*(?:[ \t]|$))?`)
+	frontMatter = lazy.Regexp(`^\s*(?:---[ \t]*\n[\w-]+:(?s:.*?)\n(?:---|\.\.\.)|\+\+\+\n(?s:.*?)\n\+\+\+)[ \t]*(?:\n|$)`)
 )
 
 func newOutline(source string) *outline {

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"git-dex/gitx/lazy"
 )
 
-var jsonStart = pattern(`^\s*(?://.*\s*)*(?:\[\s*)?\{\s*["}/]`)
+var jsonStart = lazy.Regexp(`^\s*(?://.*\s*)*(?:\[\s*)?\{\s*["}/]`)
 
 func isJSON(text string) bool { return jsonStart().MatchString(text) }
 

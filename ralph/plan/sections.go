@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"git-dex/gitx/lazy"
 )
 
 // section is a heading with the lines up to the next heading. The lines before
@@ -23,8 +25,8 @@ type part struct {
 }
 
 var (
-	checksHeading = pattern(`(?i)^[^\pL]*(checks|validation commands?)( \(.*\))?[^\pL]*$`)
-	boxNumber     = pattern(`^(\d+)(?:(?:\.\d+)+\.?|[.)])\*?(?:\s|$)`)
+	checksHeading = lazy.Regexp(`(?i)^[^\pL]*(checks|validation commands?)( \(.*\))?[^\pL]*$`)
+	boxNumber     = lazy.Regexp(`^(\d+)(?:(?:\.\d+)+\.?|[.)])\*?(?:\s|$)`)
 )
 
 func (s section) holdsChecks() bool { return checksHeading().MatchString(s.heading) }

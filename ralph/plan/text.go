@@ -3,15 +3,15 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
+
+	"git-dex/gitx/lazy"
 )
 
 const maxSlug = 40
@@ -55,15 +55,10 @@ func Slug(text string) string {
 }
 
 var (
-	windowsDevice = pattern(`^(con|prn|aux|nul|com\d|lpt\d)$`)
-	colourCode    = pattern(`\x1b\[[\d;]*m`)
-	inlineComment = pattern(`<!--.*?-->`)
+	windowsDevice = lazy.Regexp(`^(con|prn|aux|nul|com\d|lpt\d)$`)
+	colourCode    = lazy.Regexp(`\x1b\[[\d;]*m`)
+	inlineComment = lazy.Regexp(`<!--.*?-->`)
 )
-
-// pattern compiles a regexp on first use, to keep the program's start fast.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 

@@ -143,15 +143,6 @@ func Evaluate[T any](b *Browser, expression string) (T, error) {
 	return chromedp.Run(b.tab, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 }
 
-// Screenshot writes the window to a PNG file.
-func (b *Browser) Screenshot(path string) error {
-	image, err := chromedp.Run(b.tab, chromedp.CaptureScreenshot())
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, image, 0o600)
-}
-
 func quote(text string) []byte {
 	quoted, _ := json.Marshal(text) // A string always encodes.
 	return quoted
