@@ -35,10 +35,28 @@ func (r *Repo) Replay(ctx context.Context, commit Commit, onto string) (Merged, 
 	if parentTree, err := r.TreeOf(parent); err != nil || parentTree == ontoTree {
 		return Merged{Tree: commit.Tree, Clean: true}, err
 	}
+	if r.growsBeside(onto, commit) {
+		return r.Merge(ctx, onto, commit.ID)
+	}
 	// Git 2.39 cannot be told a merge base, but it finds this stand-in's parent.
 	standIn, err := r.MakeCommit(ctx, CommitRequest{Tree: ontoTree, Parents: []string{parent}, Message: "Stand in for " + onto})
 	if err != nil {
 		return Merged{}, err
 	}
 	return r.Merge(ctx, standIn.ID, commit.ID)
+}
+
+// growsBeside reports whether a short, straight line leads from the commit's parent to the tip, and not through
+// the commit. That parent is then their merge base.
+func (r *Repo) growsBeside(tip string, commit Commit) bool {
+	for range 12 {
+		step, err := r.ReadCommit(tip)
+		if err != nil || step.ID == commit.ID || len(step.Parents) != 1 {
+			return false
+		}
+		if tip = step.Parents[0]; tip == commit.Parents[0] {
+			return len(commit.Parents) == 1
+		}
+	}
+	return false
 }
