@@ -70,11 +70,10 @@ func runOn(ctx context.Context, machine Machine, root string, command place.Comm
 }
 
 // exchange sends the request, passes the output on, and returns the last record.
-func (c *call) exchange(ctx context.Context, machine Machine, request io.Reader) (string, error) {
+func (c *call) exchange(ctx context.Context, machine Machine, request io.Reader) (_ string, err error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	connection, disconnect := context.WithCancel(context.WithoutCancel(ctx))
-	defer disconnect()
 	lifeline, sender := io.Pipe()
 	defer sender.Close()
 	go func() {
@@ -109,7 +108,20 @@ func (c *call) exchange(ctx context.Context, machine Machine, request io.Reader)
 		case <-connection.Done():
 		}
 	}()
-	err := machine.Exec(connection, []string{"sh", "-c", bootstrap}, Streams{Stdin: lifeline, Stdout: stdout, Stderr: stderr})
+	hungUp := make(chan error, 1)
+	go func() {
+		defer disconnect()
+		hungUp <- machine.Exec(connection, []string{"sh", "-c", bootstrap}, Streams{Stdin: lifeline, Stdout: stdout, Stderr: stderr})
+	}()
+	// To hang up costs ssh further round trips, and the next command need not wait for them.
+	var enough chan struct{}
+	if _, shared := machine.(*sshMachine); shared {
+		enough = complete
+	}
+	select {
+	case err = <-hungUp:
+	case <-enough:
+	}
 	stdout.detach()
 	stderr.detach()
 	if ctx.Err() != nil {
