@@ -27,6 +27,8 @@ type Script struct {
 	Stdout, Stderr io.Writer
 	// Fetches is set if git may need the user's credentials, and no code of the project's runs.
 	Fetches bool
+	// OnlyGit is set if git starts no program of the user's, such as a hook, a filter or ssh.
+	OnlyGit bool
 }
 
 // Shell runs a script in a workspace, confined, and returns its exit code.
@@ -92,7 +94,7 @@ type ResetRequest struct {
 
 // Reset makes the directory a clean clone at a commit, whatever it held, and empties the temporary directory.
 func (c Clone) Reset(ctx context.Context, request ResetRequest) error {
-	script := Script{Name: "reset", Source: embedded("reset"), Fetches: true}
+	script := Script{Name: "reset", Source: embedded("reset"), Fetches: true, OnlyGit: c.selfContained}
 	for _, pattern := range request.Keep {
 		script.Args = append(script.Args, "--exclude="+pattern)
 	}

@@ -36,7 +36,7 @@ func (c Clone) Snapshot(ctx context.Context, base string, revert []string) (Snap
 
 func (c Clone) snapshot(ctx context.Context, base string, revert []string) (Snapshot, error) {
 	reader, writer := io.Pipe()
-	script := Script{Name: "snapshot", Source: embedded("snapshot"), Stdout: writer}
+	script := Script{Name: "snapshot", Source: embedded("snapshot"), Stdout: writer, OnlyGit: c.selfContained}
 	if len(revert) > 0 {
 		script.Stdin = strings.NewReader(strings.Join(revert, "\x00"))
 	}

@@ -22,6 +22,8 @@ type Template struct {
 	submoduleConfig Config
 	// The contents of the files of these names in the git directory.
 	exclude, attributes, sparse, shallow string
+	// selfContained says that git can check files out and add them with no filter and no fetch.
+	selfContained bool
 	// The rest is set by Abroad. The furniture is the files that a mirror needs.
 	furniture        Parcel
 	usesLFS, partial bool
@@ -51,6 +53,11 @@ func (r *Repo) Template(ctx context.Context) (*Template, error) {
 		sparse:     read(r.GitDir, "info/sparse-checkout"),
 		shallow:    read(r.CommonDir, "shallow"),
 	}
+	// Many have the filter of Git LFS in their global configuration, and no use for it here.
+	lfsObjects, _ := os.ReadDir(filepath.Join(r.CommonDir, "lfs", "objects"))
+	t.selfContained = len(lfsObjects) == 0 && !slices.ContainsFunc(t.config, func(s Setting) bool {
+		return strings.HasSuffix(s.Key, ".promisor") || strings.HasPrefix(s.Key, "filter.") && !strings.HasPrefix(s.Key, "filter.lfs.")
+	})
 	var err error
 	// Builds derive their version from tags.
 	if t.tags, err = r.exec(ctx, invocation{args: []string{"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}}); err != nil {

@@ -109,7 +109,11 @@ func optionsFile(options []string) (*os.File, error) {
 
 // mounts turns a job's rules into bwrap's options.
 func mounts(job job) []string {
-	options, mirrored := privateTmp(job)
+	var options []string
+	var mirrored bool
+	if !job.Access.OnlyTemp {
+		options, mirrored = privateTmp(job)
+	}
 	// A mount point cannot be renamed.
 	job.rules.set(job.rules.pinned(), writable)
 	var seal []string
