@@ -27,11 +27,11 @@ func evenly(groups graph) workload {
 	return w
 }
 
-// unevenly draws each call's time afresh, from half the usual time to one and a half.
-func unevenly(groups graph) workload {
+// unevenly draws each call's time, from half the usual time to one and a half.
+func unevenly(groups graph, random *rand.Rand) workload {
 	w := workload{groups: groups}
 	for range groups {
-		w.calls = append(w.calls, callTime/2+rand.N(callTime))
+		w.calls = append(w.calls, callTime/2+time.Duration(random.Int64N(int64(callTime))))
 	}
 	return w
 }
@@ -83,8 +83,7 @@ func schedule(l *lab) []row {
 	checked := evenly(layers(1, 6, 1))
 	checked.check = time.Second
 	return []row{
-		measure("8 groups (one, six, one), `--jobs 6`", evenly(layers(1, 6, 1))),
-		measure("The same with calls of 1 to 3 s", unevenly(layers(1, 6, 1))),
-		measure("The same with 2 s calls and a 1 s check", checked),
+		measure("8 groups (one, six, one), `--jobs 6 --no-review`", evenly(layers(1, 6, 1))),
+		measure("The same with a 1 s check", checked),
 	}
 }
