@@ -133,7 +133,7 @@ install() {
 	*://*.tar.gz | *://*.zip) from_download "$source" ;;
 	*.tar.gz | *.zip) from_archive "$source" ;;
 	*.deb) fail "that is a Debian package. Install it with: sudo apt install $(quote "$source")" 2 ;;
-	*.git | *:*) from_git "$source" ;;
+	*.git) from_git "$source" ;;
 	*) if [ -d "$source" ]; then from_checkout "$source" "$source"; else from_git "$source"; fi ;;
 	esac
 	place "$page" man
