@@ -7,6 +7,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"git-dex/gitx/config"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
 )
@@ -50,11 +51,37 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 	}
 }
 
-// keepDuo adds --duo, which nothing remembers, to a suggested command that calls agents.
+// keepDuo adds to a suggested command the flags that nothing remembers, and without which
+// it would run other agents, run them elsewhere, or judge the branch differently.
 func keepDuo(e *ralph.Engine, next string) string {
-	callsAgents := func(command string) bool { return strings.Contains(next, "git dex "+command) }
-	if e.Settings.Duo && slices.ContainsFunc([]string{"run", "review", "finalize"}, callsAgents) {
-		return next + " --duo"
+	words, _ := shellquote.Split(next)
+	if at := slices.Index(words, "&&"); at >= 0 {
+		words = words[at+1:]
+	}
+	var names []string
+	switch {
+	case len(words) < 3:
+	case slices.Contains([]string{"run", "review", "finalize"}, words[2]):
+		names = []string{"base-ref", "fail-on", "box", config.DuoFlag}
+	case words[2] == "findings" && !slices.Contains(words, "dismiss"):
+		names = []string{"base-ref"}
+	}
+	for _, name := range names {
+		if !slices.Contains(words, "--"+name) {
+			next = strings.TrimSpace(next + " " + shellquote.Join(given(e, name)...))
+		}
 	}
 	return next
+}
+
+// given returns a flag as it was typed, or nothing.
+func given(e *ralph.Engine, name string) []string {
+	for _, flag := range e.Settings.Flags {
+		if flag.Name == name && flag.Value == "" {
+			return []string{"--" + name}
+		} else if flag.Name == name {
+			return []string{"--" + name, flag.Value}
+		}
+	}
+	return nil
 }

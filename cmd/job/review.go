@@ -67,9 +67,6 @@ func Review(ctx context.Context, e *ralph.Engine, request review.Request, ranges
 		if request.Fix {
 			words = []string{"git", "dex", "findings", worst.Branch}
 		}
-		if e.Settings.BaseRefGiven {
-			words = append(words, "--base-ref", e.Settings.BaseRef)
-		}
 		reviews.Next = keepDuo(e, shellquote.Join(words...))
 	}
 	return reviews, err

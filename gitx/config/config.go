@@ -50,6 +50,9 @@ type Settings struct {
 	Box   string
 	Boxes map[string]*Box
 
+	// Flags are the settings that the command line gave.
+	Flags []Flag
+
 	ownAgents map[string]string
 }
 
@@ -63,7 +66,7 @@ type Flag struct{ Name, Key, Value string }
 func Load(ctx context.Context, repo *gitx.Repo, flags []Flag) (*Settings, error) {
 	s := &Settings{
 		RoleAgents: map[string]string{}, AgentCommands: map[string]string{}, ReviewersOff: map[string]bool{}, ownAgents: map[string]string{},
-		Timeout: 20 * time.Minute, MaxTime: 2 * time.Hour, Retries: 4, Jobs: 4, MaxFixes: 2, FailOn: "major", Sandbox: "auto",
+		Timeout: 20 * time.Minute, MaxTime: 2 * time.Hour, Retries: 4, Jobs: 4, MaxFixes: 2, FailOn: "major", Sandbox: "auto", Flags: flags,
 	}
 	team, err := teamConfig(ctx, repo)
 	if err != nil {
