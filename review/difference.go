@@ -109,8 +109,8 @@ func (r *round) assign(reviewer Reviewer, ancestors []ancestor, afresh bool) ass
 	a.carried = withOlder([]Finding{}, latest.Findings)
 	for _, earlier := range ancestors {
 		a.carried = withOlder(a.carried, where(r.inherited(earlier, reviewer), func(f Finding) bool {
-			// "Not in this change" is a verdict on one range only.
-			return f.Status == Open || earlier.kin && !earlier.partial
+			// "Not in this change" is a verdict on one range only, but a fix holds in any.
+			return f.Status == Open || earlier.kin && (!earlier.partial || f.Status == Fixed)
 		}))
 	}
 	// What was open in the content that it builds on is open in the parts that it does not read again.
