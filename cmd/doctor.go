@@ -16,7 +16,7 @@ import (
 	"git-dex/review"
 )
 
-// examination looks at one thing. An error that is advice stops nothing.
+// examination looks at one thing. An error that is advice stops nothing, and a feature that is not in use has no detail.
 type examination struct {
 	name string
 	look func(context.Context, *ralph.Engine) (string, error)
@@ -33,6 +33,9 @@ func (a *app) doctorCommand() *cobra.Command {
 			var diagnoses []ui.Diagnosis
 			for _, examined := range examinations() {
 				detail, err := examined.look(ctx, e)
+				if detail == "" && err == nil {
+					continue
+				}
 				diagnosis := diagnose(examined.name, detail, err)
 				if diagnosis.Level == ui.Broken {
 					a.result = misconfigured
@@ -72,6 +75,8 @@ func examinations() []examination {
 			}
 			return "kept in " + e.StateDir, nil
 		}},
+		{"browser", examineBrowser},
+		{"rules", examineRules},
 		{"review", examineReview},
 		{"push hook", examineHook},
 		{"ledger", func(_ context.Context, e *ralph.Engine) (string, error) {
@@ -125,6 +130,30 @@ func examineChecks(_ context.Context, e *ralph.Engine) (string, error) {
 		detail += " (after " + strings.Join(profile.Setup, "; ") + ")"
 	}
 	return detail, err
+}
+
+func examineBrowser(_ context.Context, e *ralph.Engine) (string, error) {
+	if !e.Settings.Browser.On {
+		return "", nil
+	}
+	return "every agent call gets one", e.NeedBrowser()
+}
+
+func examineRules(ctx context.Context, e *ralph.Engine) (string, error) {
+	report, err := inspectRules(ctx, e, "")
+	switch {
+	case err != nil:
+		return "", err
+	case report.Mismatch != nil:
+		return "", report.Mismatch
+	case report.Elsewhere != nil:
+		return "", advice{errors.New(otherSeal(report.Elsewhere))}
+	case report.Seal != nil:
+		return "as sealed " + sealedBy(report.Seal), nil
+	case e.Prompts.Rules != "":
+		return "not sealed; `git dex rules seal` stops runs when they change", nil
+	}
+	return "", nil
 }
 
 func examineReview(ctx context.Context, e *ralph.Engine) (string, error) {

@@ -13,7 +13,8 @@ func (e *Engine) openBrowser() agent.Equipment {
 	return browser.New(e.Settings.Browser, e.Repo.Env, e.RunDir(e.RunID()), e.Emit)
 }
 
-func (e *Engine) needBrowser() error {
+// NeedBrowser fails if the settings ask for a browser that cannot work.
+func (e *Engine) NeedBrowser() error {
 	if !e.Settings.Browser.On {
 		return nil
 	}

@@ -184,7 +184,7 @@ func (e *Engine) NeedAgent(role agent.Role, wanted string) error {
 			return gitx.Usagef("dex.fallback: %w", err)
 		}
 	}
-	return e.needBrowser()
+	return e.NeedBrowser()
 }
 
 // Sandbox returns the local place that the settings ask for.
