@@ -3,6 +3,7 @@ package ralph
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,16 +43,18 @@ func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
 		failed, err := e.failingAtStart(start, l.branch, l.shared)
 		if len(failed) > 0 {
 			rejection := rejectionOf(failed)
+			rejection.Advice = adviceOn(failed, l.shared)
 			if e.isLenient(lenient, rejection) {
 				b.mu.Lock()
 				defer b.mu.Unlock()
 				for _, result := range failed {
 					b.tolerated = append(b.tolerated, result.Command)
 				}
-				e.Emit.Warnf("%s before any work; that gates nothing until it first passes", rejection.Reason)
+				e.Emit.Warnf("%s before any work; commits land in spite of that until it first passes", rejection.Reason)
 				return
 			}
 			rejection.Reason += " on the starting commit " + gitx.ShortID(start.ID) + ", before any agent's work. Mend that first, or go on with --allow-failing"
+			rejection.Reason += ". " + rejection.Advice
 			if hint := workspace.IncludeHint(e.lifetime, e.Repo); hint != "" {
 				rejection.Reason += ". " + hint
 			}
@@ -61,6 +64,19 @@ func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
 			e.Agents.Halt(err)
 		}
 	})
+}
+
+// adviceOn is for failures on the starting commit, where the sandbox or a detected command is the usual cause.
+func adviceOn(failed []check.Result, checks []string) string {
+	if slices.ContainsFunc(failed, func(result check.Result) bool {
+		return strings.Contains(result.Output, "EROFS") || strings.Contains(strings.ToLower(result.Output), "read-only file system")
+	}) {
+		return "If the sandbox refused a write, allow it with `git config --add dex.sandboxAllow PATH`, or start the command with HOME=$TMPDIR"
+	}
+	if slices.ContainsFunc(failed, func(result check.Result) bool { return !slices.Contains(checks, result.Command) }) {
+		return "If the set-up is wrong, set dex.setup"
+	}
+	return "If a check is wrong, change dex.check or the plan's Checks"
 }
 
 func (b *baseline) wait(ctx context.Context) error {

@@ -66,6 +66,8 @@ type Rejection struct {
 	Output string
 	// AboutMessage is set if the commit's message is at fault, not its content.
 	AboutMessage bool
+	// Advice names the setting to change if the command, and not the code, is at fault.
+	Advice string
 	// atStart marks the starting commit's failure, which is no job's fault.
 	atStart bool
 }

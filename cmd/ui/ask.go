@@ -88,7 +88,9 @@ func (c *Console) Confirm(ctx context.Context, question string, preface func(*Pa
 
 // ConfirmFailing asks whether to go on although checks fail before any work.
 func (c *Console) ConfirmFailing(ctx context.Context, failure *ralph.Rejection) bool {
-	return c.Confirm(ctx, failure.Reason+" before any work. Go on, with that gating nothing until it passes?", func(p *Page) {
+	return c.Confirm(ctx, "Go on anyway?", func(p *Page) {
 		p.Block("  ", Dim, tail(failure.Output, 15))
+		p.Linef("%s before any work. %s.", failure.Reason, failure.Advice)
+		p.Linef("If you go on, commits land in spite of that failure until the command first passes.")
 	})
 }
