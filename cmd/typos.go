@@ -31,7 +31,11 @@ func refuseTypo(root *cobra.Command, args []string) error {
 	if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsSpace(r) }) || word == "-" {
 		return nil
 	}
-	if meant := commandsNear(root, args); len(meant) > 0 {
+	meant := commandsNear(root, args)
+	if word == "amend" && len(args) <= 2 {
+		meant = []string{"plan --amend"}
+	}
+	if len(meant) > 0 {
 		return gitx.Usagef("%q is not a command; did you mean `git dex %s`? %s", word, strings.Join(meant, "` or `git dex "), asRequest)
 	}
 	// A lone word is a guess at a command, unless a flag of the planner's comes with it.
