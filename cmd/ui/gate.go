@@ -45,5 +45,6 @@ func Gate(p *Page, reviews job.Reviews) {
 	if hasFindings {
 		way("Dismiss:", "git", "dex", "findings", "dismiss", "ID", "-m", "REASON")
 	}
-	way("Skip the review:", "git", "push", "--no-verify")
+	// --no-verify would skip the user's other hooks too.
+	way("Skip the review:", "GIT_DEX_SKIP=1", "git", "push")
 }
