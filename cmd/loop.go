@@ -69,6 +69,6 @@ func (a *app) loop(ctx context.Context, e *ralph.Engine, flags runFlags, count s
 		return err
 	}
 	return a.report(job.Loop(ctx, e, ralph.LoopRequest{
-		Request: request, Rounds: rounds, Branch: flags.branch, Lenient: a.leniency(flags.allowFailing, !flags.yes),
-	}, typed))
+		Request: request, Typed: typed, Rounds: rounds, Branch: flags.branch, Lenient: a.leniency(flags.allowFailing, !flags.yes),
+	}))
 }

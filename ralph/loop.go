@@ -31,7 +31,9 @@ var errNothingLeft = errors.New("nothing is left to do")
 // LoopRequest is a request to send to one fresh agent after another.
 type LoopRequest struct {
 	Request string
-	Rounds  int
+	// Typed is the request as the command line gave it.
+	Typed  string
+	Rounds int
 	// Branch, if set, is built on in place of the usual one, and the checkout is left alone.
 	Branch  string
 	Lenient Leniency
@@ -77,6 +79,9 @@ func (e *Engine) Loop(ctx context.Context, request LoopRequest) (Looped, error) 
 		looped.Problems = []Problem{l.explain(err)}
 	}
 	looped.Tolerated = l.lander.Tolerated()
+	if len(looped.Problems) == 0 {
+		return looped, e.note(roundsNote, looped.Branch, "")
+	}
 	return looped, nil
 }
 
@@ -147,6 +152,9 @@ func (l *loop) goRound(ctx context.Context, looped *Looped) (setback error) {
 	e := l.engine
 	for round, idle := 1, 0; round <= l.Rounds; round++ {
 		looped.Left = l.Rounds - round + 1
+		if err := l.noteRoundsLeft(looped.Left); err != nil {
+			return err
+		}
 		err := l.round(ctx, round, setback)
 		switch setback = err; {
 		case err == nil:

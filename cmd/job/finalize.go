@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/kballard/go-shellquote"
@@ -16,7 +17,7 @@ func Finalize(ctx context.Context, e *ralph.Engine, request finalize.Request) (S
 	if err := Conclude(ctx, e, &s, s.finalize(ctx, e, request)); err != nil {
 		return s, err
 	}
-	s.Next = keepDuo(e, s.afterFinalize(e))
+	s.Next = keepDuo(e, s.afterFinalize(ctx, e))
 	return s, nil
 }
 
@@ -26,6 +27,9 @@ func (s *Summary) finalize(ctx context.Context, e *ralph.Engine, request finaliz
 	}
 	if s.Tolerated = s.Finalized.Tolerated; s.Finalized.Review != nil {
 		s.Review = s.Finalized.Review
+	}
+	if report := s.Finalized; report.New != "" && !report.DryRun {
+		err = cmp.Or(err, e.NoteFinalized(report.Branch, report.New))
 	}
 	return err
 }
@@ -44,7 +48,7 @@ func finalizeFlags(request finalize.Request) (words []string) {
 }
 
 // afterFinalize is the command to type next, if the problems have not named one.
-func (s *Summary) afterFinalize(e *ralph.Engine) string {
+func (s *Summary) afterFinalize(ctx context.Context, e *ralph.Engine) string {
 	report := s.Finalized
 	if report == nil || report.DryRun {
 		return ""
@@ -55,7 +59,11 @@ func (s *Summary) afterFinalize(e *ralph.Engine) string {
 	if _, hasRemote := e.Repo.PushTarget(report.Branch); !hasRemote || s.Result != event.Complete || report.Pushed != "" || len(report.After) == 0 {
 		return ""
 	}
-	words := append([]string{"git", "dex", "finalize", report.Branch}, finalizeFlags(finalize.Request{Squash: report.Squash, Push: true})...)
+	words := []string{"git", "dex", "finalize"}
+	if checkedOut, _ := e.Repo.CurrentBranch(ctx); checkedOut != report.Branch {
+		words = append(words, report.Branch)
+	}
+	words = append(words, finalizeFlags(finalize.Request{Squash: report.Squash, Push: true})...)
 	if e.Settings.BaseRefGiven {
 		words = append(words, "--base-ref", e.Settings.BaseRef)
 	}

@@ -126,7 +126,7 @@ func runWith(ctx context.Context, e *ralph.Engine, spec Spec, work func(*Summary
 	// The user may have switched away since the run began.
 	checkedOut, _ := e.Repo.CurrentBranch(context.WithoutCancel(ctx))
 	if s.suggest(spec, checkedOut); s.Finalized != nil {
-		s.Next = s.afterFinalize(e)
+		s.Next = s.afterFinalize(ctx, e)
 	}
 	s.Next = keepDuo(e, s.Next)
 	return s, nil

@@ -13,8 +13,8 @@ import (
 	"git-dex/ralph/event"
 )
 
-// Loop sends a request to fresh agents, round after round. typed is the request as the command line gave it.
-func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest, typed string) (Summary, error) {
+// Loop sends a request to fresh agents, round after round.
+func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest) (Summary, error) {
 	var looped ralph.Looped
 	err := e.CanBuild(ctx, agent.Bare, agent.Repair, agent.Resolve)
 	if err == nil {
@@ -30,19 +30,24 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest, typed
 		}
 		return s, nil
 	}
-	resume := []string{"git", "dex", "loop", strconv.Itoa(looped.Left)}
+	var flags []string
 	if checkedOut, _ := e.Repo.CurrentBranch(context.WithoutCancel(ctx)); request.Branch != "" || checkedOut != looped.Branch {
-		resume = append(resume, "--branch", looped.Branch)
+		flags = append(flags, "--branch", looped.Branch)
 	}
 	if len(s.Tolerated) > 0 || slices.ContainsFunc(s.Problems, func(p ralph.Problem) bool { return p.AtStart }) {
-		resume = append(resume, "--allow-failing")
+		flags = append(flags, "--allow-failing")
 	}
 	if e.Settings.Duo {
-		resume = append(resume, "--duo")
+		flags = append(flags, "--duo")
 	}
-	if typed != "-" && strings.HasPrefix(typed, "-") {
-		resume = append(resume, "--")
-	}
-	s.Next = shellquote.Join(append(resume, typed)...)
+	s.Next = loopCommand(looped.Left, request.Typed, flags...)
 	return s, nil
+}
+
+func loopCommand(rounds int, typed string, flags ...string) string {
+	words := append([]string{"git", "dex", "loop", strconv.Itoa(rounds)}, flags...)
+	if typed != "-" && strings.HasPrefix(typed, "-") {
+		words = append(words, "--")
+	}
+	return shellquote.Join(append(words, typed)...)
 }

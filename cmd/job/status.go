@@ -17,10 +17,14 @@ type Status struct {
 	// Plan is the current plan, and Others names the latest other plans.
 	Plan   *ralph.PlanStatus `json:"plan"`
 	Others []string          `json:"otherPlans"`
+	// Loop is one that stopped on this branch.
+	Loop *ralph.UnfinishedLoop `json:"loop,omitempty"`
 	// Review is the last review of the branch.
-	Review  *review.Stored `json:"review"`
-	Running []event.Run    `json:"running"`
-	Next    string         `json:"next,omitempty"`
+	Review *review.Stored `json:"review"`
+	// Finalized says that the branch is as finalize left it.
+	Finalized bool        `json:"finalized"`
+	Running   []event.Run `json:"running"`
+	Next      string      `json:"next,omitempty"`
 
 	// handle is what to type for Plan.
 	handle string
@@ -35,6 +39,9 @@ func ReadStatus(ctx context.Context, e *ralph.Engine) (s Status, err error) {
 		return s, err
 	}
 	s.Running = e.LiveRuns()
+	if !slices.ContainsFunc(s.Running, func(run event.Run) bool { return run.Branch == s.Branch }) {
+		s.Loop = e.UnfinishedLoop(s.Branch)
+	}
 	if s.Others, err = e.RecentPlans(6); err != nil {
 		return s, err
 	}
@@ -59,14 +66,40 @@ func ReadStatus(ctx context.Context, e *ralph.Engine) (s Status, err error) {
 	if _, isUsage := errors.AsType[gitx.UsageError](err); err != nil && !isUsage && !errors.Is(err, review.ErrNotReviewed) {
 		return s, err
 	}
-	s.Next = s.next(at, review.Severity(e.Settings.FailOn))
+	s.Finalized = e.IsFinalized(s.Branch, at.Head)
+	if s.Next = s.next(at, review.Severity(e.Settings.FailOn)); s.Next == "" && len(s.Running) == 0 {
+		s.Next, err = s.lastStep(ctx, e, at.Head)
+		return s, err
+	}
 	return s, nil
 }
 
+// lastStep is what is left to do with a branch whose review is clean.
+func (s Status) lastStep(ctx context.Context, e *ralph.Engine, head string) (string, error) {
+	trunk, err := e.Repo.Trunk(ctx)
+	if err != nil || s.Branch == "" {
+		return "", err
+	}
+	to, hasRemote := e.Repo.PushTarget(s.Branch)
+	pushed, _ := e.Repo.Resolve("refs/remotes/" + to.String())
+	switch onTrunk := s.Branch == trunk.Branch; {
+	case !onTrunk && !s.Finalized:
+		return "git dex finalize", nil
+	case !hasRemote || pushed == head:
+		return "", nil
+	case onTrunk:
+		return "git push", nil
+	}
+	return "git dex finalize --push", nil
+}
+
+// next is empty while a run is live, and once nothing is left to build or review.
 func (s Status) next(at review.Range, bar review.Severity) string {
 	switch {
 	case len(s.Running) > 0:
 		return ""
+	case s.Loop != nil:
+		return loopCommand(s.Loop.Left, s.Loop.Request)
 	case s.Plan != nil && s.Plan.Count(event.Done) < len(s.Plan.Groups):
 		return "git dex run " + s.handle
 	case at.Base == "" || at.Base == at.Head:
@@ -76,5 +109,5 @@ func (s Status) next(at review.Range, bar review.Severity) string {
 	case slices.ContainsFunc(s.Review.Findings, func(f review.Finding) bool { return f.Blocks(bar) }):
 		return "git dex findings"
 	}
-	return "git dex finalize"
+	return ""
 }

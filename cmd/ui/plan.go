@@ -78,16 +78,22 @@ func Status(p *Page, s job.Status) {
 	for _, run := range s.Running {
 		p.Linef("Running: %s %s %s", run.Command, cmp.Or(run.Plan, run.Branch), p.Paint(Dim, "("+ralph.ShortRunID(run.ID)+", "+Count(run.Calls, "call")+" so far)"))
 	}
-	if s.Plan == nil {
-		p.Linef("No plan yet.")
-	} else {
+	if s.Plan != nil {
 		Plan(p, *s.Plan)
+	} else if s.Loop == nil {
+		p.Linef("No plan yet.")
+	}
+	if s.Loop != nil {
+		p.Linef("A loop stopped with %s left.", Count(s.Loop.Left, "round"))
 	}
 	if len(s.Others) > 0 {
 		p.Linef("Other plans: %s", strings.Join(s.Others, ", "))
 	}
 	if s.Review != nil {
 		p.Linef("Review: %s", standing(*s.Review))
+	}
+	if s.Finalized {
+		p.Linef("The branch is finalized.")
 	}
 	p.Next(s.Next)
 }

@@ -111,7 +111,7 @@ func Findings(p *Page, stored review.Stored, total int, excerpt func(review.Find
 		p.Linef("")
 	}
 	if closed := total - len(stored.Findings); closed > 0 {
-		p.Linef("Review: %s; --all also lists %d that are closed", standing(stored), closed)
+		p.Linef("Review: %s; --all also lists %d closed", standing(stored), closed)
 	} else {
 		p.Linef("Review: %s", standing(stored))
 	}

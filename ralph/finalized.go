@@ -1,0 +1,12 @@
+package ralph
+
+// finalizedNote holds the commit at which finalize last left a branch.
+const finalizedNote noteKind = "finalized"
+
+// NoteFinalized records that finalize succeeded, and left the branch at tip.
+func (e *Engine) NoteFinalized(branch, tip string) error { return e.note(finalizedNote, branch, tip) }
+
+// IsFinalized reports whether finalize left the branch at tip.
+func (e *Engine) IsFinalized(branch, tip string) bool {
+	return tip != "" && e.noted(finalizedNote, branch) == tip
+}
