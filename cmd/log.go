@@ -15,9 +15,7 @@ func (a *app) logCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "log [REVISIONS]", GroupID: lookGroup, Args: cobra.MaximumNArgs(2),
 		Short: "List commits with their group, agent, checks, findings and cost",
-		Long: `List commits with their group, agent, checks, findings and cost.
-
-Revisions and -n work as in git log. With neither, it lists the current branch's
+		Long: `Revisions and -n work as in git log. With neither, it lists the current branch's
 own commits, or the latest 20 if it has none.`,
 		Example: "  git dex log\n  git dex log -n 5 main..dex/add-pool",
 		RunE: a.inRepository(func(ctx context.Context, e *ralph.Engine, args []string) error {

@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -68,6 +70,7 @@ input; 3 incomplete; 130 interrupted.`,
 			})(command, args)
 		},
 	}
+	root.SetHelpFunc(printHelp)
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetVersionTemplate("git-dex {{.Version}}\n")
 	root.PersistentFlags().BoolVar(&a.output.JSON, "json", false, "print the result as one JSON document")
@@ -90,6 +93,15 @@ input; 3 incomplete; 130 interrupted.`,
 		explainArguments(command)
 	}
 	return root
+}
+
+// printHelp starts with what a command does, which cobra leaves out if there is a longer text.
+func printHelp(command *cobra.Command, _ []string) {
+	text := command.Long
+	if command.HasParent() {
+		text = strings.TrimSpace(command.Short + ".\n\n" + text)
+	}
+	fmt.Fprintf(command.OutOrStdout(), "%s\n\n%s", text, command.UsageString())
 }
 
 func (a *app) withoutRequest(command *cobra.Command) error {
