@@ -40,6 +40,7 @@ func (r *run) build(ctx context.Context, group plan.Group, endings chan<- ending
 	commit, err := r.implement(ctx, job, group)
 	end := r.conclude(ctx, job, group, commit, err)
 	endings <- end
+	r.lander.queue.giveWay()
 	r.writeDown(ctx, job, group, end.status)
 }
 
