@@ -7,7 +7,6 @@ package agents_test
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -109,11 +108,8 @@ func outerWorld(dir string) (*rig.World, error) {
 }
 
 func requireNoNetwork() error {
-	interfaces, err := net.Interfaces()
-	for _, device := range interfaces {
-		if device.Flags&net.FlagUp != 0 && device.Flags&net.FlagLoopback == 0 {
-			return fmt.Errorf("the network interface %s is up; unset %s, and the tests isolate themselves", device.Name, isolatedVar)
-		}
+	if err := rig.OnlyLoopback(); err != nil {
+		return fmt.Errorf("%w; unset %s, and the tests isolate themselves", err, isolatedVar)
 	}
-	return err
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -94,13 +93,10 @@ func runIsolated() error {
 }
 
 func requireIsolation() error {
-	interfaces, err := net.Interfaces()
-	if os.Getppid() != 1 || slices.ContainsFunc(interfaces, func(device net.Interface) bool {
-		return device.Flags&net.FlagUp != 0 && device.Flags&net.FlagLoopback == 0
-	}) {
+	if os.Getppid() != 1 || rig.OnlyLoopback() != nil {
 		return fmt.Errorf("this is no private machine; unset %s, and the tests isolate themselves", isolatedVar)
 	}
-	return err
+	return nil
 }
 
 // scratch makes a directory that goes with the namespace, whatever is mounted in it by then.
