@@ -43,6 +43,9 @@ func (w *World) Serve(repo string) (*Served, error) {
 	return s, nil
 }
 
+// Pid is the server's process id.
+func (s *Served) Pid() int { return s.cmd.Process.Pid }
+
 // Stop interrupts the server as Ctrl-C does, and waits for it. It may be called again.
 func (s *Served) Stop() (exitCode int, stderr string) {
 	_ = s.cmd.Process.Signal(os.Interrupt)

@@ -75,11 +75,19 @@ func (l *lab) expectCommits(repo string, want int) {
 // peakMemory runs git-dex, and returns the most memory that its own process held.
 // The figure from wait(2) will not do, as it counts children too.
 func (l *lab) peakMemory(repo string, args ...string) int64 {
+	_, peak := l.sampled(repo, args...)
+	return peak
+}
+
+func highWaterMark(pid int) int64 { return procBytes(fmt.Sprintf("/proc/%d/status", pid), "VmHWM") }
+
+// sampled returns the outcome too.
+func (l *lab) sampled(repo string, args ...string) (outcome, int64) {
 	peak := make(chan int64, 1)
-	watch(l.Command(repo, append([]string{"git-dex"}, args...)...), func(pid int) {
+	result := watch(l.Command(repo, append([]string{"git-dex"}, args...)...), func(pid int) {
 		var highest int64
 		for {
-			mark := procBytes(fmt.Sprintf("/proc/%d/status", pid), "VmHWM")
+			mark := highWaterMark(pid)
 			if mark == 0 {
 				peak <- highest
 				return
@@ -90,7 +98,7 @@ func (l *lab) peakMemory(repo string, args ...string) int64 {
 	})
 	bytes := <-peak
 	expect("memory was sampled", bytes > 0, true)
-	return bytes
+	return result, bytes
 }
 
 // watch runs cmd, with observe beside it.

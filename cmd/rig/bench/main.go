@@ -30,6 +30,7 @@ var families = []family{
 	{"push", push},
 	{"sync", syncing},
 	{"finalize", finalize},
+	{"scale", scale},
 	{"box", sshBox},
 	{"web", web},
 	{"fronts", fronts},
