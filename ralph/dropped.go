@@ -15,7 +15,7 @@ var errDropped = errors.New("was dropped from the branch")
 
 // holdsDependencies refuses a commit whose history has lost a group that this one builds on.
 func (r *run) holdsDependencies(ctx context.Context, group plan.Group, commit string) error {
-	if len(group.Depends) == 0 {
+	if len(group.Depends) == 0 || r.plainlyHolds(group, commit) {
 		return nil
 	}
 	now, err := r.engine.progress(ctx, r.plan, commit)
@@ -28,6 +28,22 @@ func (r *run) holdsDependencies(ctx context.Context, group plan.Group, commit st
 		}
 	}
 	return nil
+}
+
+// plainlyHolds spares a search of the whole history for each group, for as long as the branch has only grown.
+func (r *run) plainlyHolds(group plan.Group, commit string) bool {
+	landedNow := map[string]bool{}
+	for _, id := range group.Depends {
+		landedNow[id] = !r.target.isDone(id)
+	}
+	var keys []string
+	for _, other := range r.plan.Groups {
+		if landedNow[other.ID] {
+			keys = append(keys, other.Key)
+		}
+	}
+	const usersCommits = 100
+	return r.lineage.holds(r.engine.Repo, r.plan.Name, commit, r.target.tip, len(r.plan.Groups)+usersCommits, keys)
 }
 
 // recount reads the groups' commits from the branch again, since the user may have amended or dropped some.

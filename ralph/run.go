@@ -44,6 +44,7 @@ type run struct {
 	// edited says whether that file has uncommitted edits.
 	edited     bool
 	editedOnce sync.Once
+	lineage    lineage
 
 	mu sync.Mutex
 	// landed lists the plan's commits so far, for the next agents.

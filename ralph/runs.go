@@ -93,7 +93,8 @@ func (e *Engine) Runs(limit int, filter func(id string) bool) ([]RunRecord, erro
 		return nil, err
 	}
 	runs := []RunRecord{}
-	for run, err := range ledger.Newest[RunRecord](view, runsJournal) {
+	named := func(name string) bool { return filter(strings.TrimSuffix(name, ".json")) }
+	for run, err := range ledger.NewestNamed[RunRecord](view, runsJournal, named) {
 		if err != nil {
 			return nil, err
 		}

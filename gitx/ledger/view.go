@@ -154,6 +154,11 @@ func DecodeAll[T any](v *View, dir, suffix string) ([]T, error) {
 
 // Newest yields the JSON records of a journal, newest first. It stops after an error.
 func Newest[T any](v *View, journal string) iter.Seq2[T, error] {
+	return NewestNamed[T](v, journal, func(string) bool { return true })
+}
+
+// NewestNamed is Newest, but reads only the records whose names are wanted.
+func NewestNamed[T any](v *View, journal string, wanted func(name string) bool) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
 		days, err := v.List(journal)
@@ -167,6 +172,9 @@ func Newest[T any](v *View, journal string) iter.Seq2[T, error] {
 				return
 			}
 			for _, name := range slices.Backward(names) {
+				if !wanted(name) {
+					continue
+				}
 				if value, err := Decode[T](v, journal+"/"+day+"/"+name); !yield(value, err) || err != nil {
 					return
 				}
