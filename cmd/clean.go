@@ -33,6 +33,9 @@ func printCleaned(p *ui.Page, cleaned ralph.Cleaned) {
 	if cleaned.Busy > 0 {
 		p.Linef("Left %s that a run is using.", ui.Count(cleaned.Busy, "workspace"))
 	}
+	for _, dir := range cleaned.Abandoned {
+		p.Linef("Left %s: its repository is gone, but it holds unsaved edits. Delete it if you do not need them.", dir)
+	}
 	if len(cleaned.Unlanded) == 0 {
 		return
 	}

@@ -245,7 +245,7 @@ func (a *attempt) move(ctx context.Context) error {
 // slot is the branch as one part of a ref's name, so that the refs of a and a/b can both exist.
 func (a *attempt) slot() string { return url.PathEscape(a.Branch) }
 
-func (a *attempt) ref() string { return "refs/dex/attempt/" + a.slot() }
+func (a *attempt) ref() string { return ralph.AttemptRefs + a.slot() }
 
 // keep pins the new history. It comes before each slow step, so that a kill leaves it too.
 func (a *attempt) keep(ctx context.Context) error {

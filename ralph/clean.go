@@ -15,6 +15,7 @@ import (
 // Bounds on what earlier runs leave on disk.
 const (
 	keptRunLogs     = 30
+	keptLogBytes    = 1 << 30
 	keptCheckPasses = 2000
 )
 
@@ -31,7 +32,9 @@ func (e *Engine) tidy(ctx context.Context) {
 		}
 	}
 	keepNewest(e.RunDir(""), keptRunLogs, live)
+	keepWithin(e.RunDir(""), keptLogBytes, live)
 	keepNewest(filepath.Join(e.StateDir, "passed"), keptCheckPasses, nil)
+	removeAbandoned()
 }
 
 // keepNewest deletes all but the newest entries of a directory and those named in spared.
@@ -54,6 +57,31 @@ func keepNewest(dir string, count int, spared []string) {
 	}
 }
 
+// keepWithin deletes the oldest runs' logs until the rest fit. The newest that has ended stays, whatever its size.
+func keepWithin(dir string, room int64, live []string) {
+	entries, _ := os.ReadDir(dir)
+	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return slices.Contains(live, entry.Name()) })
+	for i, entry := range slices.Backward(entries) {
+		logs := filepath.Join(dir, entry.Name())
+		if room -= sizeOf(logs); room < 0 && i < len(entries)-1 {
+			_ = os.RemoveAll(logs)
+		}
+	}
+}
+
+func sizeOf(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry os.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if info, err := entry.Info(); err == nil {
+			bytes += info.Size()
+		}
+		return nil
+	})
+	return bytes
+}
+
 // Cleaned is what Clean did.
 type Cleaned struct {
 	Workspaces int `json:"workspaces"`
@@ -62,6 +90,8 @@ type Cleaned struct {
 	// Unlanded lists the refs and folders of work that has not landed. It is gone only if Dropped.
 	Unlanded []string `json:"unlanded"`
 	Dropped  bool     `json:"dropped"`
+	// Abandoned lists the state directories of deleted repositories that hold unsaved edits. They are never dropped.
+	Abandoned []string `json:"abandoned,omitempty"`
 }
 
 // Clean deletes workspaces and logs. It drops work that has not landed only if asked to.
@@ -81,7 +111,9 @@ func (e *Engine) Clean(ctx context.Context, dropUnlanded bool) (cleaned Cleaned,
 	if cleaned.Workspaces, cleaned.Busy, err = pool.Remove(ctx); err != nil {
 		return cleaned, err
 	}
-	refs, err := e.Repo.Refs(ctx, finishedRefs, unfinishedRefs)
+	e.cleanHosts(ctx, &cleaned)
+	cleaned.Abandoned = removeAbandoned()
+	refs, err := e.Repo.Refs(ctx, finishedRefs, unfinishedRefs, AttemptRefs)
 	if err != nil {
 		return cleaned, err
 	}
@@ -100,4 +132,20 @@ func (e *Engine) Clean(ctx context.Context, dropUnlanded bool) (cleaned Cleaned,
 		cleaned.Unlanded = append(cleaned.Unlanded, setAside)
 	}
 	return cleaned, nil
+}
+
+// cleanHosts deletes the workspaces of a box whose machines keep them. A host that is down holds up nothing else.
+func (e *Engine) cleanHosts(ctx context.Context, cleaned *Cleaned) {
+	if e.boxes == nil || !e.boxes.box.Lasts() {
+		return
+	}
+	var removed, busy int
+	pool, err := e.boxes.pool()
+	if err == nil {
+		removed, busy, err = pool.Remove(ctx)
+	}
+	if err != nil {
+		e.Emit.Warnf("Workspaces are left in the box %s; run `git dex clean` again when it answers: %v", e.Settings.Box, err)
+	}
+	cleaned.Workspaces, cleaned.Busy = cleaned.Workspaces+removed, cleaned.Busy+busy
 }

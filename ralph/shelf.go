@@ -12,6 +12,8 @@ import (
 const (
 	finishedRefs   = "refs/dex/finished/"
 	unfinishedRefs = "refs/dex/unfinished/"
+	// AttemptRefs holds, for each branch, the history of a finalize that did not get through.
+	AttemptRefs = "refs/dex/attempt/"
 )
 
 // Shelf names the place where one job's work waits, such as "add-pool/3f9a1c".

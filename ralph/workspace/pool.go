@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -197,13 +198,26 @@ func (p *Pool) Remove(ctx context.Context) (removed, busy int, err error) {
 		if err := w.Save(ctx); err != nil {
 			return err
 		}
-		if err := w.clone.Wipe(ctx); err != nil {
+		if err := w.wipe(ctx); err != nil {
 			return err
 		}
 		removed++
 		return os.RemoveAll(w.home)
 	})
 	return removed, busy, err
+}
+
+// wipe deletes what jobs wrote, from inside the place that confined them.
+func (w *Workspace) wipe(ctx context.Context) error {
+	if !w.InBox() {
+		return w.clone.Wipe(ctx)
+	}
+	root, err := w.box.Root(ctx)
+	if err != nil {
+		return err
+	}
+	w.root, w.clone.Mirror = root, nil
+	return boxDisk{w}.run(ctx, nil, io.Discard, `cd "$1"; chmod -R u+rwX . || :; rm -rf src mirror tmp`, root)
 }
 
 // Close lets other processes use the workspaces, and gives up their boxes.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -128,4 +129,13 @@ func (p *Pool) Salvage(ctx context.Context) error {
 		return err == nil
 	}, func(w *Workspace) error { return w.Save(ctx) })
 	return err
+}
+
+// HoldsUnsaved reports whether a pool's directory, that of a box beside it, or the set-aside one has edits that no ref holds.
+func HoldsUnsaved(poolDir string) bool {
+	parent, pools := filepath.Split(poolDir)
+	// The pattern is relative, since a path may have characters that are special in one.
+	begun, _ := fs.Glob(os.DirFS(parent), pools+"*/*/"+unfinishedFile)
+	setAside, _ := os.ReadDir(SetAsideDir(poolDir))
+	return len(begun)+len(setAside) > 0
 }

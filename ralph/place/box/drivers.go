@@ -51,3 +51,9 @@ func splitKey(settings config.Box, key, value string) ([]string, error) {
 	}
 	return words, nil
 }
+
+// Lasts reports whether the machines outlast a run, and keep its workspaces.
+func (b *Box) Lasts() bool {
+	driver := cmp.Or(b.Settings.Driver, "command")
+	return driver == "ssh" || driver == "command" && b.Settings.Open == ""
+}
