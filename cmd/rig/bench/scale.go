@@ -111,7 +111,9 @@ verify() {
 	l.fastImport(repo, stream.String())
 	must(l.Git(repo, "switch", "feature"))
 	costs := []cost{l.costOnce(repo, "review")}
-	expect("open findings", strings.Count(l.dex(repo, "findings", "--json").stdout, `"Fault `), findings/2)
+	listed := l.dex(repo, "findings", "--all", "--json").stdout
+	expect("findings", strings.Count(listed, `"Fault `), findings)
+	expect("rejected findings", strings.Count(listed, `"rejected"`), findings/2)
 	return slices.Concat(costs,
 		l.commandCosts(repo, "", "review --base-ref main", "findings --all", "status", "log", "score"),
 		l.routeCosts(repo, "", "findings", "commits?limit=1000"),
