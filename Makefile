@@ -24,8 +24,9 @@ release:
 
 # Needs Go, git and bubblewrap. DEX_TEST_GIT=/path/to/git picks another git.
 # Go's test cache does not notice a change in the program that a test builds, hence -count.
+# Many scripts wait for a time limit, so more run at once than there are cores. GOFLAGS=-race adds the race detector.
 test:
-	go test -count=1 ./...
+	go test -count=1 -timeout 20m -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) ./...
 
 # Needs further real tools, which .ci/tools installs.
 test-tools:
