@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"git-dex/gitx"
@@ -98,7 +99,7 @@ func (w *Workspace) forgetSetup(ctx context.Context) error {
 
 func (w *Workspace) install(ctx context.Context) error {
 	for _, command := range w.profile.Setup {
-		w.pool.Emit.Notef("Setting up a workspace: %s", command)
+		w.pool.Emit.Notef("Setting up workspace %s: %s", filepath.Base(w.home), command)
 		output := gitx.NewExcerpt(16 << 10)
 		passed, err := w.Shell(ctx, command, place.Access{Credentials: true}, output)
 		if err != nil {
