@@ -17,7 +17,7 @@ func Finalize(ctx context.Context, e *ralph.Engine, request finalize.Request) (S
 	if err := Conclude(ctx, e, &s, s.finalize(ctx, e, request)); err != nil {
 		return s, err
 	}
-	s.Next = keepDuo(e, s.afterFinalize(ctx, e))
+	s.Next = keepFlags(e, s.afterFinalize(ctx, e))
 	return s, nil
 }
 
@@ -64,9 +64,6 @@ func (s *Summary) afterFinalize(ctx context.Context, e *ralph.Engine) string {
 		words = append(words, report.Branch)
 	}
 	words = append(words, finalizeFlags(finalize.Request{Squash: report.Squash, Push: true})...)
-	if e.Settings.BaseRefGiven {
-		words = append(words, "--base-ref", e.Settings.BaseRef)
-	}
 	if len(report.Tolerated) > 0 {
 		words = append(words, "--allow-failing")
 	}

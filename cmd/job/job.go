@@ -94,7 +94,7 @@ func Plan(ctx context.Context, e *ralph.Engine, request ralph.PlanRequest) (Summ
 			s.Next += " --yes"
 		}
 	}
-	s.Next = keepDuo(e, s.Next)
+	s.Next = keepFlags(e, s.Next)
 	return s, Conclude(ctx, e, &s, err)
 }
 
@@ -128,7 +128,7 @@ func runWith(ctx context.Context, e *ralph.Engine, spec Spec, work func(*Summary
 	if s.suggest(spec, checkedOut); s.Finalized != nil {
 		s.Next = s.afterFinalize(ctx, e)
 	}
-	s.Next = keepDuo(e, s.Next)
+	s.Next = keepFlags(e, s.Next)
 	return s, nil
 }
 

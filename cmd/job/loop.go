@@ -2,12 +2,12 @@ package job
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
+	"git-dex/gitx/config"
 	"git-dex/ralph"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/event"
@@ -26,7 +26,7 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest) (Summ
 	}
 	if s.Result == event.Complete {
 		if looped.Landed > 0 {
-			s.Next = keepDuo(e, shellquote.Join("git", "dex", "review", "--fix", looped.Branch))
+			s.Next = keepFlags(e, shellquote.Join("git", "dex", "review", "--fix", looped.Branch))
 		}
 		return s, nil
 	}
@@ -34,12 +34,10 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest) (Summ
 	if checkedOut, _ := e.Repo.CurrentBranch(context.WithoutCancel(ctx)); request.Branch != "" || checkedOut != looped.Branch {
 		flags = append(flags, "--branch", looped.Branch)
 	}
-	if len(s.Tolerated) > 0 || slices.ContainsFunc(s.Problems, func(p ralph.Problem) bool { return p.AtStart }) {
+	if s.failedAtStart() {
 		flags = append(flags, "--allow-failing")
 	}
-	if e.Settings.Duo {
-		flags = append(flags, "--duo")
-	}
+	flags = append(flags, given(e, "box", config.DuoFlag)...)
 	s.Next = loopCommand(looped.Left, request.Typed, flags...)
 	return s, nil
 }

@@ -28,7 +28,7 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 	if request := spec.Finalize; request != nil {
 		resume = append(append(resume, "--finalize"), finalizeFlags(*request)...)
 	}
-	if len(s.Tolerated) > 0 || slices.ContainsFunc(s.Problems, func(p ralph.Problem) bool { return p.AtStart }) {
+	if s.failedAtStart() {
 		resume = append(resume, "--allow-failing")
 	}
 	switch {
@@ -51,9 +51,14 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 	}
 }
 
-// keepDuo adds to a suggested command the flags that nothing remembers, and without which
+// failedAtStart reports whether a check failed before any work, so that going on needs --allow-failing.
+func (s *Summary) failedAtStart() bool {
+	return len(s.Tolerated) > 0 || slices.ContainsFunc(s.Problems, func(p ralph.Problem) bool { return p.AtStart })
+}
+
+// keepFlags adds to a suggested command the flags that nothing remembers, and without which
 // it would run other agents, run them elsewhere, or judge the branch differently.
-func keepDuo(e *ralph.Engine, next string) string {
+func keepFlags(e *ralph.Engine, next string) string {
 	words, _ := shellquote.Split(next)
 	if at := slices.Index(words, "&&"); at >= 0 {
 		words = words[at+1:]
@@ -66,22 +71,20 @@ func keepDuo(e *ralph.Engine, next string) string {
 	case words[2] == "findings" && !slices.Contains(words, "dismiss"):
 		names = []string{"base-ref"}
 	}
-	for _, name := range names {
-		if !slices.Contains(words, "--"+name) {
-			next = strings.TrimSpace(next + " " + shellquote.Join(given(e, name)...))
-		}
-	}
-	return next
+	return strings.TrimSpace(next + " " + shellquote.Join(given(e, names...)...))
 }
 
-// given returns a flag as it was typed, or nothing.
-func given(e *ralph.Engine, name string) []string {
-	for _, flag := range e.Settings.Flags {
-		if flag.Name == name && flag.Value == "" {
-			return []string{"--" + name}
-		} else if flag.Name == name {
-			return []string{"--" + name, flag.Value}
+// given returns those of the named flags that were typed, with their values.
+func given(e *ralph.Engine, names ...string) (words []string) {
+	for _, name := range names {
+		at := slices.IndexFunc(e.Settings.Flags, func(flag config.Flag) bool { return flag.Name == name })
+		if at < 0 {
+			continue
+		}
+		words = append(words, "--"+name)
+		if value := e.Settings.Flags[at].Value; value != "" {
+			words = append(words, value)
 		}
 	}
-	return nil
+	return words
 }

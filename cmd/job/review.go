@@ -67,7 +67,7 @@ func Review(ctx context.Context, e *ralph.Engine, request review.Request, ranges
 		if request.Fix {
 			words = []string{"git", "dex", "findings", worst.Branch}
 		}
-		reviews.Next = keepDuo(e, shellquote.Join(words...))
+		reviews.Next = keepFlags(e, shellquote.Join(words...))
 	}
 	return reviews, err
 }
