@@ -200,3 +200,14 @@ func (p *planning) applyFeedback(ctx context.Context, feedback string) error {
 	p.values.Feedback = strings.Replace(feedback, freshStart, "I rejected an earlier plan, which this one replaces.", 1)
 	return p.debateForApproval(ctx)
 }
+
+// DecideDraft accepts or rejects a draft as it stands, outside any run. It calls no agent.
+func (e *Engine) DecideDraft(ctx context.Context, stored *Stored, accepted bool) error {
+	if !accepted {
+		return e.reject(ctx, stored)
+	}
+	if err := e.CanRun(stored.Plan); err != nil || stored.Approved {
+		return err
+	}
+	return e.accept(ctx, stored)
+}

@@ -140,5 +140,5 @@ func decideDraft(ctx context.Context, e *ralph.Engine, name string, body ruling,
 	case decision.Verdict == ralph.Revise:
 		return refuse(http.StatusConflict, `no run of this server waits for this draft; POST {"plan": %q} to /api/runs, and then send the feedback`, name)
 	}
-	return e.Rule(ctx, stored, decision.Verdict == ralph.Accept)
+	return e.DecideDraft(ctx, stored, decision.Verdict == ralph.Accept)
 }

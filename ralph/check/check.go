@@ -190,3 +190,8 @@ func (r *Runner) remembers(request Request, command string) bool {
 	_, err := os.Stat(r.memory(request, command))
 	return err == nil
 }
+
+// HasPassed reports whether the command is remembered to have passed on the commit's tree. It runs nothing.
+func (r *Runner) HasPassed(commit gitx.Commit, command string) bool {
+	return r.remembers(Request{Commit: commit}, command)
+}
