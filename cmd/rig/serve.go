@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 )
 
 // Served is a running `git dex serve`.
@@ -45,6 +46,11 @@ func (w *World) Serve(repo string) (*Served, error) {
 
 // Pid is the server's process id.
 func (s *Served) Pid() int { return s.cmd.Process.Pid }
+
+// CPU is the time that a stopped server and its children took.
+func (s *Served) CPU() time.Duration {
+	return s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime()
+}
 
 // Stop interrupts the server as Ctrl-C does, and waits for it. It may be called again.
 func (s *Served) Stop() (exitCode int, stderr string) {

@@ -183,20 +183,20 @@ func (l *lab) commandCosts(repo, run string, commands ...string) (costs []cost) 
 	return costs
 }
 
-// routeCosts takes the fastest of five replies, each route from a server of its own.
+// routeCosts gives each route a server of its own, and divides its CPU time among five replies.
 func (l *lab) routeCosts(repo, run string, routes ...string) (costs []cost) {
 	measure := func(route string) cost {
 		served := must(l.Serve(repo))
 		defer served.Stop()
-		times := make([]time.Duration, 5)
-		for i := range times {
-			start := time.Now()
+		const replies = 5
+		for range replies {
 			_, body := callAPI(served, "GET", "/api/"+strings.ReplaceAll(route, "RUN", run), "")
 			must(io.Copy(io.Discard, body))
 			check(body.Close())
-			times[i] = time.Since(start)
 		}
-		return cost{"GET /api/" + route, slices.Min(times), highWaterMark(served.Pid())}
+		peak := highWaterMark(served.Pid())
+		served.Stop()
+		return cost{"GET /api/" + route, served.CPU() / replies, peak}
 	}
 	for _, route := range routes {
 		costs = append(costs, measure(route))
