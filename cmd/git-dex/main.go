@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"git-dex/cmd"
 	"git-dex/ralph/place"
@@ -12,5 +13,7 @@ import (
 func main() {
 	place.Helper()
 	box.Helper()
+	// git-dex mostly waits for other programs, so it can spare time to keep its heap small.
+	debug.SetGCPercent(50)
 	os.Exit(cmd.Main(os.Args[1:]))
 }

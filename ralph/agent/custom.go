@@ -15,6 +15,8 @@ const (
 	maxPlainAnswer = 4<<20 + 64<<10
 	// maxPlainSummary is less, since only a summary's end matters and many are written at once.
 	maxPlainSummary = 256 << 10
+	// maxPlainReport holds more JSON than a model can write in one answer. Five are written at once.
+	maxPlainReport = 512 << 10
 	// linesPerSecond bounds the events that a talkative command causes.
 	linesPerSecond = 200
 )
@@ -49,7 +51,9 @@ type plainStream struct {
 
 func readPlain(r *report) listener {
 	limit := maxPlainAnswer
-	if r.role.Writes() && r.role != Fix {
+	if r.role == Review || r.role == Verify || r.role == Fix {
+		limit = maxPlainReport
+	} else if r.role.Writes() {
 		limit = maxPlainSummary
 	}
 	s := &plainStream{report: r, text: tail{limit: limit + len(r.prompt)}, quoted: map[string]bool{}}
