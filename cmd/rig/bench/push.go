@@ -12,7 +12,7 @@ import (
 // push measures the gate on a branch that adds 50 files of 40 lines.
 func push(l *lab) []row {
 	repo := l.newRepo(smallRepo)
-	git := func(args ...string) string { return must(l.Git(repo, args...)) }
+	git := func(args ...string) { must(l.Git(repo, args...)) }
 	l.addGatedRemote(repo)
 	git("switch", "-c", "feature")
 	files := rig.Files{}
