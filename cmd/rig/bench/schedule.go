@@ -85,5 +85,6 @@ func schedule(l *lab) []row {
 	return []row{
 		measure("8 groups (one, six, one), `--jobs 6 --no-review`", evenly(layers(1, 6, 1))),
 		measure("The same with a 1 s check", checked),
+		measure("The same with `true`, and calls of 1 to 3 s", unevenly(layers(1, 6, 1), rand.New(rand.NewPCG(rand.Uint64(), 0)))),
 	}
 }
