@@ -45,6 +45,6 @@ func Gate(p *Page, reviews job.Reviews) {
 	if hasFindings {
 		way("Dismiss:", "git", "dex", "findings", "dismiss", "ID", "-m", "REASON")
 	}
-	// --no-verify would skip the user's other hooks too.
 	way("Skip the review:", "GIT_DEX_SKIP=1", "git", "push")
+	way("Skip all hooks:", "git", "push", "--no-verify")
 }
