@@ -58,11 +58,6 @@ func runInBoxes(t *testing.T, dir string, names ...string) {
 	testscript.Run(t, params)
 }
 
-func TestScriptInBoxes(t *testing.T) {
-	runInBoxes(t, "testdata/script", "workspace-attributes", "workspace-git", "workspace-hooks", "workspace-sparse", "workspace-submodules",
-		"setup-include", "setup-once", "parallel-resolve", "foreign-specs", "ledger-sha256", "ledger-shallow", "run-unusable")
-}
-
 func scriptParams(dir string) testscript.Params {
 	return testscript.Params{
 		Dir:                 dir,

@@ -9,4 +9,6 @@ func TestTools(t *testing.T) { runScripts(t, "testdata/tools") }
 
 func TestToolsInBoxes(t *testing.T) {
 	runInBoxes(t, "testdata/tools", "workspace-lfs", "workspace-husky")
+	runInBoxes(t, "testdata/script", "workspace-attributes", "workspace-git", "workspace-hooks", "workspace-sparse", "workspace-submodules",
+		"setup-include", "setup-once", "parallel-resolve", "foreign-specs", "ledger-sha256", "ledger-shallow", "run-unusable")
 }
