@@ -48,8 +48,9 @@ test-agents: .tools/agents/installed
 test-boxes:
 	go test -count=1 -timeout 15m -tags boxes ./cmd/rig/boxes
 
+# The linter's cache holds absolute paths, so each checkout has its own.
 lint:
-	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.build/lint" $(GOLANGCI_LINT) run --allow-parallel-runners ./...
 	$(ACTIONLINT) -shellcheck $(SHELLCHECK) .github/workflows/*.yml
 	$(SHELLCHECK) install.sh .ci/*
 	go vet -tags $(TAGS) ./...
