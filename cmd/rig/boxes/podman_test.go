@@ -33,7 +33,7 @@ func startPodman(t *testing.T, world *rig.World) engine {
 	check(t, rig.Files{"podman": "#!/bin/sh\nPATH=" + systemPath + " CONTAINERS_CONF=" + dir + "/containers.conf exec podman \"$@\"\n"}.Write(world.Bin))
 	// These mounts are the namespace's own. crun rejects a machine with both versions of cgroups.
 	output(t, world, "sh", "-ec", "PATH="+systemPath+`
-		for dir in /var/lib /var/tmp /dev/shm; do mount -t tmpfs tmpfs $dir; done
+		for dir in /var/lib /dev/shm; do mount -t tmpfs tmpfs $dir; done
 		! mountpoint -q /sys/fs/cgroup/unified || umount /sys/fs/cgroup/unified`)
 	output(t, world, "sh", "-c", `tar -C "$0/root" -c . | podman import --quiet - "$1"`, dir, image)
 	return containerEngine(world, "podman")
