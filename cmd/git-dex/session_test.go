@@ -95,6 +95,7 @@ func TestSessionOutlivesCtrlCAndResumes(t *testing.T) {
 	term.Type(terminal.CtrlC)
 	term.Await("^› /run(?s:.*)^INTERRUPTED" + "(?s:.*)" + idle)
 	d.write("log/go", "")
+	send(term, "/run --slip", "^error: .*slip") // A mistyped command is not the one to resume.
 	send(term, "/resume", "^COMPLETE +2 commits")
 	matches(t, 1, "^plan$", d.log("calls"))
 	matches(t, 0, "^review", d.log("calls"))

@@ -127,6 +127,7 @@ func (s *session) execute(ctx context.Context, args ...string) error {
 	switch result := s.Execute(ctx, s, args); {
 	case result == event.Interrupted || result == event.Incomplete && !isRequest:
 		s.unfinished = args
+	case result == ui.Invalid: // Nothing ran.
 	case isRequest || args[0] == "run" || slices.Equal(args, s.unfinished):
 		s.unfinished = nil
 	}

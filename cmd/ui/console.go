@@ -16,6 +16,9 @@ import (
 	"git-dex/ralph/event"
 )
 
+// Invalid is the result of wrong usage, settings or input. No run ends with it.
+const Invalid event.Result = "INVALID"
+
 // Options say what the user wants printed.
 type Options struct{ JSON, Events, Verbose bool }
 
