@@ -24,8 +24,7 @@ import (
 // version is set by the build.
 var version = "unknown"
 
-// misconfigured is the result of wrong usage, settings or input.
-const misconfigured event.Result = "INVALID"
+const misconfigured = ui.Invalid
 
 var exitCodes = map[event.Result]int{event.Complete: 0, event.NeedsFixes: 1, misconfigured: 2, event.Incomplete: 3, event.Interrupted: 130}
 
@@ -34,6 +33,10 @@ type app struct {
 	output  ui.Options
 	console *ui.Console
 	result  event.Result
+	// command is the one that runs, once cobra has accepted the arguments.
+	command *cobra.Command
+	// defaults are the flags of the session that the command runs in.
+	defaults []config.Flag
 }
 
 // Main runs the command line, and returns the exit code.
@@ -48,20 +51,27 @@ func Main(args []string) int {
 	} else {
 		root.SetArgs(withLongFlags(root, args))
 	}
+	a.execute(ctx, root, ui.NewConsole)
+	return exitCodes[a.result]
+}
+
+// execute runs the command that the root's arguments name, and reports the error that it ends with, if any.
+func (a *app) execute(ctx context.Context, root *cobra.Command, newConsole func(ui.Options) *ui.Console) {
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+		for _, flag := range a.defaults {
+			if !command.Flags().Changed(flag.Name) {
+				_ = command.Flags().Set(flag.Name, flag.Value) // Not every command has the flag.
+			}
+		}
+		a.command, a.console = command, newConsole(a.output)
+	}
 	command, err := root.ExecuteContextC(ctx)
-	if a.console == nil {
-		// Nothing ran, so cobra refused the arguments.
-		if a.console = ui.NewConsole(a.output); err != nil {
+	if a.command == nil {
+		if a.console = newConsole(a.output); err != nil {
 			err = gitx.Usagef("%w; see `%s -h`", err, command.CommandPath())
 		}
 	}
 	defer a.console.Close()
-	a.conclude(err)
-	return exitCodes[a.result]
-}
-
-// conclude reports the error that a command ended with, if any.
-func (a *app) conclude(err error) {
 	if err != nil {
 		problem := ralph.ProblemOf("", err)
 		if _, isUsage := errors.AsType[gitx.UsageError](err); isUsage {
@@ -128,7 +138,7 @@ func (a *app) engineOptions(command *cobra.Command) ralph.Options {
 // report prints how a job ended, and makes that the exit code.
 func (a *app) report(summary job.Summary, err error) error {
 	if err == nil {
-		a.result = summary.Result
+		a.result, summary.Next = summary.Result, a.next(summary.Next)
 		ui.Print(a.console, summary, ui.Summary)
 	}
 	return err

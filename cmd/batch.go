@@ -36,6 +36,9 @@ or plan file a line. With -, or with no argument, that list is read from standar
 			}
 			ended, err := job.Batch(ctx, e, items, a.spec(e, flags), a.console.Show)
 			if err == nil {
+				for i, j := range ended.Jobs {
+					ended.Jobs[i].Next = a.next(j.Next)
+				}
 				a.result = ended.Result
 				ui.Print(a.console, ended, ui.Batch)
 			}

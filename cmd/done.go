@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"git-dex/cmd/job"
@@ -29,11 +28,7 @@ func (a *app) doneCommand() *cobra.Command {
 				return err
 			}
 			built, err := e.MarkDone(ctx, ralph.RunRequest{Plan: choice, Branch: branch, Lenient: a.leniency(allowFailing, true)}, args[0])
-			next := []string{"git", "dex", "run", choice.Name}
-			if branch != "" {
-				next = append(next, "--branch", branch)
-			}
-			summary := job.Summary{Problems: built.Problems, Next: shellquote.Join(next...)}
+			summary := job.Summary{Problems: built.Problems, Next: job.Quote("git", "dex", "run", choice.Handle())}
 			err = job.Conclude(ctx, e, &summary, err)
 			return a.report(summary, err)
 		}),

@@ -52,6 +52,7 @@ func (a *app) onlyFinalize(flags rootFlags) handler {
 
 // describe reports a finalize so that stdout holds the pull request's description, or nothing.
 func (a *app) describe(ctx context.Context, e *ralph.Engine, summary job.Summary) error {
+	summary.Next = a.next(summary.Next)
 	described := ui.Described{Summary: summary}
 	if a.result = summary.Result; summary.Result == event.Complete {
 		description, err := job.Describe(ctx, e, *summary.Finalized)

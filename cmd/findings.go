@@ -33,7 +33,7 @@ func (a *app) findingsCommand() *cobra.Command {
 				if !all {
 					stored.Findings = slices.DeleteFunc(stored.Findings, func(f review.Finding) bool { return f.Status != review.Open })
 				}
-				ui.Findings(p, stored, total, func(f review.Finding) string { return review.Excerpt(e.Repo, at.Head, f, 3) })
+				ui.Findings(p, stored, total, a.next, func(f review.Finding) string { return review.Excerpt(e.Repo, at.Head, f, 3) })
 			})
 			return nil
 		}),

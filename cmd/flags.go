@@ -78,7 +78,7 @@ func addAllowFailingFlag(command *cobra.Command, allowFailing *bool) {
 func addReviewFlags(command *cobra.Command, reviewers *[]string) {
 	addBaseFlag(command)
 	addSetting(command, "fail-on", "dex.failOn", "the `severity` that blocks: critical, major or minor (default major)")
-	addSetting(command, "jobs", "dex.jobs", "work on `N` groups at once (default 4)")
+	addSetting(command, "jobs", "dex.jobs", "make `N` review calls at once, and at least one for each reviewer (default 4)")
 	command.Flags().StringSliceVar(reviewers, "reviewers", nil, "use only these reviewers, as in `a,b`")
 }
 

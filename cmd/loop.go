@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -62,7 +61,7 @@ func (a *app) loop(ctx context.Context, e *ralph.Engine, flags runFlags, count s
 	}
 	typed := strings.Join(words, " ")
 	if info, err := os.Stat(typed); err == nil && info.Mode().IsRegular() {
-		return gitx.Usagef("%s is a file; read the request from it with `git dex loop %d - <%s`", typed, rounds, shellquote.Join(typed))
+		return gitx.Usagef("%s is a file; read the request from it with `git dex loop %d - <%s`", typed, rounds, job.Quote(typed))
 	}
 	request, err := readRequest(words)
 	if err != nil {

@@ -32,11 +32,7 @@ func (a *app) prePushCommand() *cobra.Command {
 }
 
 func (a *app) gatePush(ctx context.Context, e *ralph.Engine, args []string) error {
-	remote := ""
-	if len(args) > 0 {
-		remote = args[0]
-	}
-	push, err := hooks.ReadPush(remote, os.Stdin, os.Getenv)
+	push, err := hooks.ReadPush(optional(args), os.Stdin, os.Getenv)
 	if err != nil {
 		return err
 	}

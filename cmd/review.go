@@ -56,7 +56,7 @@ call, and a further change is reviewed as a difference. Branches need not be che
 			if err != nil {
 				return err
 			}
-			a.result = reviews.Run.Result
+			a.result, reviews.Next = reviews.Run.Result, a.next(reviews.Next)
 			a.printReviews(reviews, format)
 			return nil
 		}),

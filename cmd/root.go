@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"git-dex/cmd/job"
-	"git-dex/cmd/ui"
 	"git-dex/gitx"
 	"git-dex/ralph"
 )
@@ -51,7 +50,6 @@ input; 3 incomplete; 130 interrupted.`,
 		SilenceUsage:               true,
 		SilenceErrors:              true,
 		SuggestionsMinimumDistance: 2,
-		PersistentPreRun:           func(*cobra.Command, []string) { a.console = ui.NewConsole(a.output) },
 		RunE: func(command *cobra.Command, args []string) error {
 			if command.Flags().Changed("bare") {
 				return a.bareLoop(command, flags, args)

@@ -22,6 +22,7 @@ func (f *runFlags) addTo(command *cobra.Command) {
 	addAgentFlags(command)
 	addLandingFlags(command, &f.allowFailing)
 	addReviewFlags(command, &f.reviewers)
+	command.Flags().Lookup("jobs").Usage = "work on `N` groups at once (default 4)"
 	addBranchFlag(command, &f.branch)
 	command.Flags().BoolVar(&f.noReview, "no-review", false, "stop after the last group")
 	command.Flags().BoolVar(&f.noFix, "no-fix", false, "report failing checks and findings, and fix none")

@@ -32,9 +32,11 @@ green at the first try, the repairs that they needed, the findings that it fixed
 findings that were confirmed and rejected, and its calls, time and cost.`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if global {
-				if _, err := gitx.Open(command.Context(), "."); err != nil {
+				repo, err := gitx.Open(command.Context(), ".")
+				if err != nil {
 					return show(command.Context(), nil, args)
 				}
+				repo.Close()
 			}
 			return a.inRepository(show)(command, args)
 		},

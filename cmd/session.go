@@ -7,11 +7,11 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"git-dex/cmd/shell"
 	"git-dex/cmd/ui"
 	"git-dex/gitx"
+	"git-dex/gitx/config"
 	"git-dex/ralph/event"
 )
 
@@ -41,7 +41,7 @@ func (a *app) session(command *cobra.Command) error {
 	err := shell.Run(ctx, shell.Options{
 		Engine: options,
 		Execute: func(ctx context.Context, host ui.Host, args []string) event.Result {
-			return executeHosted(ctx, host, args, command.Flags())
+			return executeHosted(ctx, host, args, typedFlags(command))
 		},
 	})
 	if ctx.Err() != nil {
@@ -51,20 +51,12 @@ func (a *app) session(command *cobra.Command) error {
 }
 
 // executeHosted runs a command line inside a session, whose flags are the defaults.
-func executeHosted(ctx context.Context, host ui.Host, args []string, defaults *pflag.FlagSet) event.Result {
-	a := &app{result: event.Complete, console: ui.NewHostedConsole(ui.Options{}, host)}
+func executeHosted(ctx context.Context, host ui.Host, args []string, defaults []config.Flag) event.Result {
+	a := &app{result: event.Complete, defaults: defaults}
 	root := a.root()
 	root.SetOut(host)
 	root.SetErr(host)
 	root.SetArgs(withLongFlags(root, args))
-	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
-		defaults.Visit(func(flag *pflag.Flag) {
-			if !command.Flags().Changed(flag.Name) {
-				_ = command.Flags().Set(flag.Name, flag.Value.String()) // Not every command has the flag.
-			}
-		})
-		a.console = ui.NewHostedConsole(a.output, host)
-	}
-	a.conclude(root.ExecuteContext(ctx))
+	a.execute(ctx, root, func(output ui.Options) *ui.Console { return ui.NewHostedConsole(output, host) })
 	return a.result
 }

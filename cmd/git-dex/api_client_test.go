@@ -171,6 +171,7 @@ type apiRun struct {
 	event.Run
 	CallList    []event.Call
 	Cancellable bool
+	Summary     struct{ Next string }
 	Waiting     struct {
 		For       string
 		Plan      apiPlan

@@ -172,11 +172,13 @@ func TestAPIDecidesATerminalDraft(t *testing.T) {
 func TestAPIStopsRunsAndKeepsTheirWork(t *testing.T) {
 	c := newAPIClient(t, `task() { [ "$DEX_TASK" = 1 ] || await go; write; }`)
 	c.ok(rig.Files{"plan.md": twoFiles}.Write(c.repo))
-	const body = `{"plan": "plan.md", "noReview": true, "detach": true}`
+	const body = `{"plan": "plan.md", "agent": "scripted", "noReview": true, "noFix": true, "detach": true}`
 	run := askAPI[apiRun](c, 202, "POST /api/runs", body)
 	c.until(c.stream("GET /api/runs/"+run.ID+"/events", ""), event.Landed)
 	c.equal("a second run on the branch", askAPI[apiRun](c, 200, "POST /api/runs", body).Result, event.Incomplete)
-	c.equal("cancelled", askAPI[apiRun](c, 200, "POST /api/runs/"+run.ID+"/cancel", "").Result, event.Interrupted)
+	cancelled := askAPI[apiRun](c, 200, "POST /api/runs/"+run.ID+"/cancel", "")
+	c.equal("cancelled", cancelled.Result, event.Interrupted)
+	c.equal("next", cancelled.Summary.Next, "git dex run two-files --branch dex/two-files --cli scripted --no-fix --no-review")
 
 	stream := c.stream("POST /api/runs", body)
 	code, _ := c.Stop()

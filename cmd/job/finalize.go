@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/finalize"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
@@ -17,7 +15,7 @@ func Finalize(ctx context.Context, e *ralph.Engine, request finalize.Request) (S
 	if err := Conclude(ctx, e, &s, s.finalize(ctx, e, request)); err != nil {
 		return s, err
 	}
-	s.Next = keepFlags(e, s.afterFinalize(ctx, e))
+	s.Next = s.afterFinalize(ctx, e)
 	return s, nil
 }
 
@@ -32,19 +30,6 @@ func (s *Summary) finalize(ctx context.Context, e *ralph.Engine, request finaliz
 		err = cmp.Or(err, e.NoteFinalized(report.Branch, report.New))
 	}
 	return err
-}
-
-func finalizeFlags(request finalize.Request) (words []string) {
-	if request.Squash != finalize.SquashFold {
-		words = append(words, "--squash", string(request.Squash))
-	}
-	if request.Each {
-		words = append(words, "--each")
-	}
-	if request.Push {
-		words = append(words, "--push")
-	}
-	return words
 }
 
 // afterFinalize is the command to type next, if the problems have not named one.
@@ -63,9 +48,9 @@ func (s *Summary) afterFinalize(ctx context.Context, e *ralph.Engine) string {
 	if checkedOut, _ := e.Repo.CurrentBranch(ctx); checkedOut != report.Branch {
 		words = append(words, report.Branch)
 	}
-	words = append(words, finalizeFlags(finalize.Request{Squash: report.Squash, Push: true})...)
+	words = append(words, "--push")
 	if len(report.Tolerated) > 0 {
 		words = append(words, "--allow-failing")
 	}
-	return shellquote.Join(words...)
+	return Quote(words...)
 }

@@ -94,7 +94,6 @@ func Plan(ctx context.Context, e *ralph.Engine, request ralph.PlanRequest) (Summ
 			s.Next += " --yes"
 		}
 	}
-	s.Next = keepFlags(e, s.Next)
 	return s, Conclude(ctx, e, &s, err)
 }
 
@@ -125,10 +124,9 @@ func runWith(ctx context.Context, e *ralph.Engine, spec Spec, work func(*Summary
 	}
 	// The user may have switched away since the run began.
 	checkedOut, _ := e.Repo.CurrentBranch(context.WithoutCancel(ctx))
-	if s.suggest(spec, checkedOut); s.Finalized != nil {
+	if s.suggest(spec, checkedOut); s.Finalized != nil && s.Result != event.Interrupted {
 		s.Next = s.afterFinalize(ctx, e)
 	}
-	s.Next = keepFlags(e, s.Next)
 	return s, nil
 }
 

@@ -5,9 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
-	"git-dex/gitx/config"
 	"git-dex/ralph"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/event"
@@ -26,7 +23,7 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest) (Summ
 	}
 	if s.Result == event.Complete {
 		if looped.Landed > 0 {
-			s.Next = keepFlags(e, shellquote.Join("git", "dex", "review", "--fix", looped.Branch))
+			s.Next = Quote("git", "dex", "review", "--fix", looped.Branch)
 		}
 		return s, nil
 	}
@@ -37,7 +34,6 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest) (Summ
 	if s.failedAtStart() {
 		flags = append(flags, "--allow-failing")
 	}
-	flags = append(flags, given(e, "box", config.DuoFlag)...)
 	s.Next = loopCommand(looped.Left, request.Typed, flags...)
 	return s, nil
 }
@@ -47,5 +43,5 @@ func loopCommand(rounds int, typed string, flags ...string) string {
 	if typed != "-" && strings.HasPrefix(typed, "-") {
 		words = append(words, "--")
 	}
-	return shellquote.Join(append(words, typed)...)
+	return Quote(append(words, typed)...)
 }

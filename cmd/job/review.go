@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/ralph"
 	"git-dex/ralph/event"
 	"git-dex/review"
@@ -67,7 +65,7 @@ func Review(ctx context.Context, e *ralph.Engine, request review.Request, ranges
 		if request.Fix {
 			words = []string{"git", "dex", "findings", worst.Branch}
 		}
-		reviews.Next = keepFlags(e, shellquote.Join(words...))
+		reviews.Next = Quote(words...)
 	}
 	return reviews, err
 }

@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/cmd/job"
 	"git-dex/gitx"
 	"git-dex/ralph/event"
@@ -26,7 +24,7 @@ func Gate(p *Page, reviews job.Reviews) {
 		return
 	}
 	way := func(purpose string, words ...string) {
-		p.Linef("  %-16s %s", purpose, p.Paint(Cyan, shellquote.Join(words...)))
+		p.Linef("  %-16s %s", purpose, p.Paint(Cyan, job.Quote(words...)))
 	}
 	p.Linef("%s", p.Paint(Red, "git-dex blocked the push."))
 	if reviews.Run.Result != event.NeedsFixes {

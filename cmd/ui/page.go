@@ -156,12 +156,18 @@ func align(rows [][]Styled) []string {
 	return lines
 }
 
-// Next names the command to type next, if there is one.
-func (p *Page) Next(command string) {
-	if p.spell != nil {
-		command = p.spell(command)
+// Next names the command to type next, or those to choose from. An empty one is left out.
+func (p *Page) Next(commands ...string) {
+	var shown []string
+	for _, command := range commands {
+		if p.spell != nil {
+			command = p.spell(command)
+		}
+		if command != "" {
+			shown = append(shown, string(p.Paint(Cyan, command)))
+		}
 	}
-	if command != "" {
-		p.Linef("Next: %s", p.Paint(Cyan, command))
+	if len(shown) > 0 {
+		p.Linef("Next: %s", Styled(strings.Join(shown, ", or ")))
 	}
 }

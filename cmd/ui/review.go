@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/cmd/job"
 	"git-dex/gitx"
 	"git-dex/ralph/event"
@@ -83,7 +81,7 @@ func tally(findings []review.Finding) string {
 // finding starts with file:line:, which editors can jump to.
 func finding(p *Page, f review.Finding) {
 	style := map[review.Severity]Style{review.Critical: Bold + ";" + Red, review.Major: Red, review.Minor: Yellow}[f.Severity]
-	p.Linef("%s %s %s %s", p.Paint(Bold, fmt.Sprintf("%s:%d:", cmp.Or(f.File, "."), max(f.Line, 1))), p.Paint(style, string(f.Severity)+":"),
+	p.Linef("%s %s %s %s", p.Paint(Bold, placeOf(f)+":"), p.Paint(style, string(f.Severity)+":"),
 		f.Title, p.Paint(Dim, "["+f.ID+" "+strings.Join(f.Reviewers, ", ")+"]"))
 	if f.Detail != f.Title {
 		p.Block("    ", Plain, f.Detail)
@@ -99,10 +97,10 @@ func finding(p *Page, f review.Finding) {
 }
 
 // Findings writes stored findings, each with its code. Total also counts those that are not listed.
-func Findings(p *Page, stored review.Stored, total int, excerpt func(review.Finding) string) {
+func Findings(p *Page, stored review.Stored, total int, withFlags func(command string) string, excerpt func(review.Finding) string) {
 	if stored.Head == "" {
 		p.Linef("This branch has not been reviewed.")
-		p.Next("git dex review")
+		p.Next(withFlags("git dex review"))
 		return
 	}
 	for _, f := range stored.Findings {
@@ -117,7 +115,7 @@ func Findings(p *Page, stored review.Stored, total int, excerpt func(review.Find
 	}
 	for _, f := range stored.Findings {
 		if f.Status == review.Open {
-			p.Linef("Next: %s, or %s", p.Paint(Cyan, "git dex review --fix "+shellquote.Join(cmp.Or(stored.Branch, "BRANCH"))), p.Paint(Cyan, "git dex findings dismiss ID -m REASON"))
+			p.Next(withFlags("git dex review --fix "+job.Quote(cmp.Or(stored.Branch, "BRANCH"))), "git dex findings dismiss ID -m REASON")
 			break
 		}
 	}

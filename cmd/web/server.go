@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"git-dex/gitx"
+	"git-dex/gitx/config"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
 )
@@ -32,16 +33,20 @@ type Server struct {
 	own  ownRuns
 	list runList
 	// closing is closed once the runs have stopped, and ends the streams.
-	closing chan struct{}
+	closing     chan struct{}
+	repeatFlags FlagRepeater
 }
 
+// FlagRepeater adds to a suggested command those of a run's flags that it takes.
+type FlagRepeater func(suggested string, flags []config.Flag) string
+
 // Listen takes a loopback port; any free one if port is 0. The reader's sink is told of runs that start and end.
-func Listen(reader *ralph.Engine, port uint16) (*Server, error) {
+func Listen(reader *ralph.Engine, port uint16, repeatFlags FlagRepeater) (*Server, error) {
 	listener, err := net.Listen("tcp4", "127.0.0.1:"+strconv.Itoa(int(port)))
 	if err != nil {
 		return nil, gitx.Usagef("cannot listen (%w); name another --port, or leave it out", err)
 	}
-	return &Server{reader: reader, listener: listener, token: rand.Text(), home: "/~" + rand.Text()[:16], closing: make(chan struct{})}, nil
+	return &Server{reader: reader, repeatFlags: repeatFlags, listener: listener, token: rand.Text(), home: "/~" + rand.Text()[:16], closing: make(chan struct{})}, nil
 }
 
 // URL holds the token.

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,7 +40,8 @@ func (b start) check() error {
 	return nil
 }
 
-func (b start) flags() (flags []config.Flag) {
+// settings are those that the body changes.
+func (b start) settings() (flags []config.Flag) {
 	if b.Agent != "" {
 		flags = append(flags, config.Flag{Name: "cli", Key: "dex.cli", Value: strings.TrimSuffix(b.Agent+":"+b.Model, ":")})
 	}
@@ -49,6 +51,20 @@ func (b start) flags() (flags []config.Flag) {
 	if b.NoFix {
 		flags = append(flags, config.Flag{Name: "no-fix", Key: "dex.maxFixes", Value: "0"})
 	}
+	return flags
+}
+
+// typed returns the flags that ask for the same on the command line.
+func (b start) typed() []config.Flag {
+	flags := slices.DeleteFunc(b.settings(), func(flag config.Flag) bool { return flag.Name == "no-fix" })
+	add := func(name string, given bool) {
+		if given {
+			flags = append(flags, config.Flag{Name: name, Value: "true"})
+		}
+	}
+	add("allow-failing", b.AllowFailing)
+	add("no-fix", b.NoFix)
+	add("no-review", b.NoReview)
 	return flags
 }
 
@@ -102,7 +118,7 @@ func (s *Server) startRun(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) launch(ctx context.Context, body start) (*ownRun, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	run := &ownRun{cancel: cancel, changed: make(chan struct{})}
-	e, err := ralph.Open(ctx, ralph.Options{Dir: ".", Command: "run", Flags: body.flags(), ForgetFlags: true, Sink: func(happened event.Event) {
+	e, err := ralph.Open(ctx, ralph.Options{Dir: ".", Command: "run", Flags: body.settings(), ForgetFlags: true, Sink: func(happened event.Event) {
 		if happened.Kind == event.RunStarted {
 			run.update(func(state *runState) { state.run, state.begun = *happened.Run, true })
 		}
@@ -127,6 +143,7 @@ func (s *Server) launch(ctx context.Context, body start) (*ownRun, error) {
 	go func() {
 		defer cancel()
 		summary, fault := job.Run(ctx, e, body.spec(run))
+		summary.Next = s.repeatFlags(summary.Next, body.typed())
 		if fault != nil {
 			summary.Problems = append(summary.Problems, ralph.ProblemOf("", fault))
 		}
