@@ -1,7 +1,9 @@
 package toolchain
 
 import (
+	"cmp"
 	"encoding/json"
+	"strconv"
 	"strings"
 )
 
@@ -16,7 +18,18 @@ type nodePackage struct {
 }
 
 func (n nodePackage) uses(name string) bool {
-	return n.Dependencies[name] != "" || n.DevDependencies[name] != ""
+	return n.versionOf(name) != ""
+}
+
+func (n nodePackage) versionOf(name string) string {
+	return cmp.Or(n.Dependencies[name], n.DevDependencies[name])
+}
+
+// testsWriteInHome is true of nyc before version 15, and the sandbox refuses that.
+func (n nodePackage) testsWriteInHome() bool {
+	major, _, _ := strings.Cut(strings.TrimLeft(n.versionOf("nyc"), "^~=v"), ".")
+	number, err := strconv.Atoi(major)
+	return err == nil && number < 15
 }
 
 // packageManager is how one of them installs, runs a local tool, and runs the test script.
@@ -41,6 +54,12 @@ func packageManagerOf(dir folder, manifest nodePackage) packageManager {
 	return npm
 }
 
+// onlyRefers reports whether a tsconfig.json, which may have comments, leaves all its files to other ones.
+func onlyRefers(tsconfig string) bool {
+	dense := strings.Join(strings.Fields(tsconfig), "")
+	return strings.Contains(dense, `"references":`) && (strings.Contains(dense, `"files":[]`) || strings.Contains(dense, `"include":[]`))
+}
+
 func (p *Profile) addNode(dir folder) {
 	if !dir.has("package.json") {
 		return
@@ -52,10 +71,18 @@ func (p *Profile) addNode(dir folder) {
 		p.Setup = append(p.Setup, manager.install)
 	}
 	if dir.has("tsconfig.json") && manifest.uses("typescript") {
-		p.Checks = append(p.Checks, manager.exec+"tsc --noEmit")
+		tsc := "tsc --noEmit"
+		if onlyRefers(dir.read("tsconfig.json")) {
+			tsc = "tsc --build --force" // Only a build follows references.
+		}
+		p.Checks = append(p.Checks, manager.exec+tsc)
 	}
 	if manifest.uses("eslint") && (dir.has("eslint.config.*", ".eslintrc*") || manifest.ESLintConfig != nil) {
 		p.Checks = append(p.Checks, manager.exec+"eslint .")
+	}
+	if manifest.testsWriteInHome() {
+		// npx finds node and the user's npm settings before HOME changes, and passes them on.
+		manager.test = "npx -c 'HOME=$TMPDIR " + manager.test + "'"
 	}
 	// A manifest that does not parse must fail a check, not remove them all.
 	if test := manifest.Scripts.Test; unreadable || test != "" && !strings.Contains(test, "no test specified") {

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/BurntSushi/toml"
 	"github.com/kballard/go-shellquote"
@@ -28,13 +29,13 @@ func (p *Profile) addPython(dir folder, installs bool) {
 			texts = append(texts, dir.read(entry.Name))
 		}
 	}
-	declared := strings.Join(texts, "")
+	declared := strings.Join(texts, "\n")
 	var tools []string
 	if dir.has("pytest.ini", ".pytest.ini", "conftest.py") || strings.Contains(declared, "pytest") ||
 		declared != "" && (dir.has("test_*.py") || dir.sub("tests").has("test_*.py", "*_test.py", "conftest.py")) {
 		tools = append(tools, "pytest")
 	}
-	if dir.has("mypy.ini", ".mypy.ini") || strings.Contains(declared, "mypy") {
+	if dir.has("mypy.ini", ".mypy.ini") || namesMypy(declared) {
 		// Its cache is not kept: it trusts a file of the same size and second, and so can pass a broken commit.
 		tools = append(tools, "mypy")
 	}
@@ -59,11 +60,31 @@ func (p *Profile) addPython(dir folder, installs bool) {
 		if tool == "pytest" && !dir.hasAnywhere("test_*.py") && !dir.hasAnywhere("*_test.py") {
 			tool += " || [ $? = 5 ]" // That is how it exits while there is no test.
 		}
-		if tool == "mypy" && !strings.Contains(dir.read("mypy.ini")+dir.read(".mypy.ini")+declared, "\nfiles") {
+		if tool == "mypy" && !listsMypyTargets(dir.read("mypy.ini")+"\n"+dir.read(".mypy.ini")+"\n"+declared) {
 			tool += " ."
 		}
 		p.Checks = append(p.Checks, runner+tool)
 	}
+}
+
+// namesMypy is not misled by .mypy_cache, or by mypy-extensions, which other tools bring in.
+func namesMypy(text string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '_' })
+	return slices.Contains(words, "mypy")
+}
+
+// listsMypyTargets reports whether mypy's own section, in INI or TOML, says what it is to read.
+func listsMypyTargets(text string) bool {
+	inSection := false
+	for line := range strings.Lines(text) {
+		key, _, _ := strings.Cut(line, "=")
+		if key = strings.TrimSpace(key); strings.HasPrefix(key, "[") {
+			inSection = strings.HasPrefix(key, "[mypy]") || strings.HasPrefix(key, "[tool.mypy]")
+		} else if inSection && slices.Contains([]string{"files", "packages", "modules"}, key) {
+			return true
+		}
+	}
+	return false
 }
 
 // pythonInstall returns the command that builds .venv, or "" if there is nothing to install.
