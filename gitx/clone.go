@@ -120,6 +120,21 @@ func (c Clone) Reset(ctx context.Context, request ResetRequest) error {
 	return err
 }
 
+// Advance is Reset for a clone on this machine that nothing has touched since the last one.
+func (c Clone) Advance(ctx context.Context, last, next ResetRequest) error {
+	switch {
+	case last.Branch != next.Branch || !slices.Equal(last.Keep, next.Keep) || !slices.Equal(last.Exclude, next.Exclude):
+		return c.Reset(ctx, next)
+	case last.Commit == next.Commit:
+		return nil
+	case len(c.submodules) > 0:
+		return c.Reset(ctx, next)
+	}
+	script := Script{Name: "advance", Source: embedded("advance"), Fetches: true, OnlyGit: c.selfContained}
+	_, err := c.run(ctx, script, variable{"commit", next.Commit}, variable{"branch", next.Branch})
+	return err
+}
+
 // Wipe empties the directory, and any mirror, for when Reset cannot.
 func (c Clone) Wipe(ctx context.Context) error {
 	source := `chmod -R u+rwX . "$TMPDIR" || :; rm -rf ./* ./.[!.]* ./..?* ${mirror:+"$mirror"}`

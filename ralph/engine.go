@@ -283,18 +283,6 @@ func (e *Engine) Consult(ctx context.Context, commit string, job func(agent.Site
 	return e.pool.Use(ctx, workspace.Checkout{Commit: commit}, func(w *workspace.Workspace) error { return job(w) })
 }
 
-// warm prepares workspaces for later groups, and then for readers, while the first agents work.
-func (e *Engine) warm(commit string, builders, readers int) {
-	e.background.Go(func() {
-		select {
-		case <-e.lifetime.Done():
-		case <-time.After(300 * time.Millisecond):
-			e.pool.Warm(e.lifetime, workspace.Checkout{Commit: commit, Builds: true}, builders)
-			e.pool.Warm(e.lifetime, workspace.Checkout{Commit: commit}, readers)
-		}
-	})
-}
-
 // Close ends the engine's processes and lets go of its workspaces.
 func (e *Engine) Close() {
 	e.stop()

@@ -29,6 +29,7 @@ func (r *run) jobFor(group plan.Group) *Job {
 		Trailers: []Trailer{{PlanTrailer, name}, {TaskTrailer, group.ID}, {KeyTrailer, group.Key}},
 	}
 	job.Fits = func(ctx context.Context, onto string) error { return r.holdsDependencies(ctx, group, onto) }
+	job.Queued = r.foresight.follow(group)
 	r.tickWhenLanding(job, group)
 	return job
 }

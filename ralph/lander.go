@@ -43,6 +43,8 @@ type Job struct {
 	Fits func(ctx context.Context, onto string) error
 	// Finish, if set, gives the tree a last touch once it is rebased.
 	Finish func(ctx context.Context, tree string) (string, error)
+	// Queued, if set, learns each commit that enters the merge queue, and must not wait.
+	Queued func(commit string)
 
 	// The rest is filled in as the job goes.
 	// Author is the agent that last took the task, and Attempts counts those that did.

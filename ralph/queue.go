@@ -127,6 +127,9 @@ func (l *Lander) tryLanding(ctx context.Context, job *Job, work gitx.Commit) (gi
 		return gitx.Commit{}, err
 	}
 	defer l.queue.settle(entry)
+	if job.Queued != nil {
+		job.Queued(entry.commit.ID)
+	}
 
 	results, err := l.check(betCtx, job, entry)
 	if !entry.ahead.lands() {

@@ -35,10 +35,11 @@ type Built struct {
 
 // run is a plan being built.
 type run struct {
-	engine *Engine
-	plan   *Stored
-	target target
-	lander *Lander
+	engine    *Engine
+	plan      *Stored
+	target    target
+	lander    *Lander
+	foresight *foresight
 	// local is set if the plan's file was read here, and not only named by the ledger.
 	local bool
 	// edited says whether that file has uncommitted edits.
@@ -115,6 +116,8 @@ func (e *Engine) start(ctx context.Context, request RunRequest) (*run, error) {
 	if err := e.Begin(ctx, stored.Name, t.branch); err != nil {
 		return nil, err
 	}
+	r.foresight = e.newForesight(stored, t, request.Readers)
+	r.foresight.begin(t.tip)
 	if err := e.record(ctx, request.Plan); err != nil {
 		return nil, err
 	}
@@ -133,15 +136,12 @@ func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
 		return Built{}, err
 	}
 	built := Built{Branch: r.target.branch, Lander: r.lander}
-	var open []plan.Group
 	var stale []Shelf
 	for _, group := range r.plan.Groups {
 		status := groupStatus(group, event.Open)
 		if r.target.isDone(group.ID) {
 			status.State, status.Commit = event.Done, r.target.done[group.ID]
 			stale = append(stale, groupShelf(r.plan.Name, group))
-		} else {
-			open = append(open, group)
 		}
 		built.Groups = append(built.Groups, status)
 		r.announce(status, "")
@@ -149,9 +149,6 @@ func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
 	if r.lander == nil {
 		e.Emit.Notef("Every group of %s is done", r.plan.Name)
 		return built, nil
-	}
-	if len(open) > 0 {
-		e.warm(r.target.tip, min(e.Settings.Jobs, width(open)), request.Readers)
 	}
 	ended := r.schedule(ctx)
 	if err := r.lander.baseline.wait(ctx); err != nil {
@@ -199,36 +196,7 @@ type ending struct {
 // schedule starts each group the moment its dependencies have landed, longest remaining path first.
 func (r *run) schedule(ctx context.Context) map[string]ending {
 	lengths := r.plan.PathLengths()
-	waitsFor, dependents := map[string]int{}, map[string][]plan.Group{}
-	for _, group := range r.plan.Groups {
-		waitsFor[group.ID] = len(group.Depends)
-		for _, id := range group.Depends {
-			dependents[id] = append(dependents[id], group)
-		}
-	}
-	var ready []plan.Group
-	var release func(id string)
-	// A done group passes the turn on, so that what follows it still waits for a reopened group before it.
-	admit := func(group plan.Group) {
-		if r.target.isDone(group.ID) {
-			release(group.ID)
-		} else {
-			ready = append(ready, group)
-		}
-	}
-	release = func(id string) {
-		for _, group := range dependents[id] {
-			if waitsFor[group.ID]--; waitsFor[group.ID] == 0 {
-				admit(group)
-			}
-		}
-	}
-	for _, group := range r.plan.Groups {
-		if len(group.Depends) == 0 {
-			admit(group)
-		}
-	}
-
+	landed, ready := newFrontier(r.plan.Groups, r.target.progress)
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	ended, endings := map[string]ending{}, make(chan ending)
@@ -245,22 +213,7 @@ func (r *run) schedule(ctx context.Context) map[string]ending {
 		end := <-endings
 		ended[end.status.ID], halted = end, halted || end.halts
 		if end.status.State == event.Done {
-			release(end.status.ID)
+			ready = append(ready, landed.pass(end.status.ID)...)
 		}
 	}
-}
-
-// width estimates how many of the groups can be at work at once: the most that share a depth.
-func width(groups []plan.Group) int {
-	depths, counts, widest := map[string]int{}, map[int]int{}, 0
-	for _, group := range groups {
-		depth := 1
-		for _, id := range group.Depends {
-			depth = max(depth, depths[id]+1)
-		}
-		depths[group.ID] = depth
-		counts[depth]++
-		widest = max(widest, counts[depth])
-	}
-	return widest
 }

@@ -114,7 +114,7 @@ func (w *Workspace) detach(ctx context.Context) {
 
 // Programs tells which of the programs a box has.
 func (p *Pool) Programs(ctx context.Context, names []string) (found []string, err error) {
-	w, err := p.take(false)
+	w, err := p.take(Checkout{})
 	if err != nil {
 		return nil, err
 	}

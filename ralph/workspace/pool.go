@@ -39,6 +39,8 @@ type Pool struct {
 	mu   sync.Mutex
 	held []*Workspace
 	free []*Workspace // the most recently used is last
+	// preparing counts the resets that run ahead of their jobs.
+	preparing sync.WaitGroup
 }
 
 // Checkout is what a workspace should hold.
@@ -52,12 +54,17 @@ type Checkout struct {
 
 // Acquire returns a clean workspace, which the caller must Release.
 func (p *Pool) Acquire(ctx context.Context, checkout Checkout) (*Workspace, error) {
-	w, err := p.take(checkout.Builds)
+	w, err := p.take(checkout)
 	if err != nil {
 		return nil, err
 	}
+	untouched, err := w.settle(ctx)
+	if err != nil {
+		w.Release()
+		return nil, err
+	}
 	idle := w.clone.Mirror != nil && !w.lost.Load()
-	if err = w.Reset(ctx, checkout); idle && w.lost.Load() {
+	if err = w.reset(ctx, checkout, untouched); idle && w.lost.Load() {
 		// Boxes that died unused, perhaps all at once, must not use up a step's retries.
 		err = w.Reset(ctx, checkout)
 	}
@@ -68,22 +75,35 @@ func (p *Pool) Acquire(ctx context.Context, checkout Checkout) (*Workspace, erro
 	return w, nil
 }
 
-func (p *Pool) take(builds bool) (*Workspace, error) {
+// take picks the free workspace that suits best and, among equals, the one that was used last.
+func (p *Pool) take(checkout Checkout) (*Workspace, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.free) == 0 {
 		return p.openNext()
 	}
-	at := len(p.free) - 1
-	for i, w := range slices.Backward(p.free) {
-		if builds && w.setup.Fingerprint != "" {
+	at := 0
+	for i, w := range p.free {
+		if w.suitability(checkout) >= p.free[at].suitability(checkout) {
 			at = i
-			break
 		}
 	}
 	w := p.free[at]
 	p.free = slices.Delete(p.free, at, at+1)
 	return w, nil
+}
+
+// suitability puts a set-up before a reset, and then spares a workspace that was prepared for another job.
+func (w *Workspace) suitability(checkout Checkout) (score int) {
+	if checkout.Builds && w.isSetUp() {
+		score = 3
+	}
+	if w.ahead.isFor(checkout) {
+		return score + 2
+	} else if w.ahead == nil {
+		return score + 1
+	}
+	return score
 }
 
 // takeNamed returns nil if the workspace is in use.
@@ -146,30 +166,8 @@ func (w *Workspace) Release() {
 	w.pool.free = append(w.pool.free, w)
 }
 
-// Warm prepares workspaces, one at a time, until there are count. It hides the
-// cost of a first clone behind an agent's call, and leaves failures to the first real use.
-func (p *Pool) Warm(ctx context.Context, checkout Checkout, count int) {
-	for ctx.Err() == nil {
-		p.mu.Lock()
-		var w *Workspace
-		if len(p.held) < count {
-			w, _ = p.openNext()
-		}
-		p.mu.Unlock()
-		if w == nil {
-			return
-		}
-		if w.Reset(ctx, checkout) == nil && checkout.Builds {
-			_ = w.SetUp(ctx)
-		}
-		p.mu.Lock()
-		p.free = slices.Insert(p.free, 0, w)
-		p.mu.Unlock()
-	}
-}
-
 // each visits the workspaces on disk that pass the filter and that nobody holds, and counts those that are held.
-func (p *Pool) each(filter func(home string) bool, visit func(*Workspace) error) (busy int, err error) {
+func (p *Pool) each(ctx context.Context, filter func(home string) bool, visit func(*Workspace) error) (busy int, err error) {
 	entries, _ := os.ReadDir(p.Dir)
 	for _, entry := range entries {
 		if !entry.IsDir() || !filter(filepath.Join(p.Dir, entry.Name())) {
@@ -183,7 +181,9 @@ func (p *Pool) each(filter func(home string) bool, visit func(*Workspace) error)
 			busy++
 			continue
 		}
-		err = visit(w)
+		if _, err = w.settle(ctx); err == nil {
+			err = visit(w)
+		}
 		w.Release()
 		if err != nil {
 			return busy, err
@@ -194,7 +194,7 @@ func (p *Pool) each(filter func(home string) bool, visit func(*Workspace) error)
 
 // Remove deletes every workspace that is not in use, once its unfinished work is saved.
 func (p *Pool) Remove(ctx context.Context) (removed, busy int, err error) {
-	busy, err = p.each(func(string) bool { return true }, func(w *Workspace) error {
+	busy, err = p.each(ctx, func(string) bool { return true }, func(w *Workspace) error {
 		if err := w.Save(ctx); err != nil {
 			return err
 		}
@@ -222,6 +222,7 @@ func (w *Workspace) wipe(ctx context.Context) error {
 
 // Close lets other processes use the workspaces, and gives up their boxes.
 func (p *Pool) Close() {
+	p.preparing.Wait()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var closing sync.WaitGroup

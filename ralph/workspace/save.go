@@ -124,7 +124,7 @@ func (w *Workspace) setAside(ctx context.Context, cause error) error {
 
 // Salvage saves the edits that interrupted runs left in any workspace.
 func (p *Pool) Salvage(ctx context.Context) error {
-	_, err := p.each(func(home string) bool {
+	_, err := p.each(ctx, func(home string) bool {
 		_, err := os.Stat(filepath.Join(home, unfinishedFile))
 		return err == nil
 	}, func(w *Workspace) error { return w.Save(ctx) })

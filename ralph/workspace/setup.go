@@ -33,9 +33,14 @@ type SetupError struct{ Command, Output string }
 
 func (e *SetupError) Error() string { return fmt.Sprintf("the set-up command `%s` failed", e.Command) }
 
+func (w *Workspace) isSetUp() bool { return w.setup.Fingerprint != "" }
+
+// needsSetUp is false if there is nothing to install, and nothing left of an earlier install.
+func (w *Workspace) needsSetUp() bool { return len(w.profile.Setup)+len(w.setup.Made) > 0 }
+
 // SetUp makes a workspace that was just reset ready to build. It installs only if it has to.
 func (w *Workspace) SetUp(ctx context.Context) error {
-	if len(w.profile.Setup) == 0 && len(w.setup.Made) == 0 {
+	if !w.needsSetUp() {
 		return w.copyIncluded(ctx)
 	}
 	tree, err := w.pool.Repo.TreeOf(w.checkout.Commit)

@@ -39,6 +39,8 @@ type Workspace struct {
 	box  Box
 	// lost has the next reset replace the box.
 	lost atomic.Bool
+	// ahead is set from the start of a preparation until a job has the workspace.
+	ahead *preparation
 }
 
 func (w *Workspace) disk() disk {
@@ -137,23 +139,38 @@ func (w *Workspace) PutFile(ctx context.Context, name string, content []byte) (s
 var litter = []string{"node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".venv/"}
 
 // Reset makes the workspace hold exactly a commit, with what set-up made and build caches.
-func (w *Workspace) Reset(ctx context.Context, checkout Checkout) (err error) {
+func (w *Workspace) Reset(ctx context.Context, checkout Checkout) error {
+	return w.reset(ctx, checkout, false)
+}
+
+func (w *Workspace) resetRequest() gitx.ResetRequest {
+	request := gitx.ResetRequest{Commit: w.checkout.Commit, Branch: cmp.Or(w.checkout.Branch, "work")}
+	for _, path := range slices.Concat(w.setup.Made, w.profile.Caches) {
+		request.Keep = append(request.Keep, gitx.LiteralPattern(path))
+	}
+	request.Exclude = slices.Concat(litter, request.Keep)
+	return request
+}
+
+// reset has less to do if the workspace is untouched since the last one.
+func (w *Workspace) reset(ctx context.Context, checkout Checkout, untouched bool) (err error) {
 	if err := w.attach(ctx); err != nil {
 		return err
 	}
 	if err := w.Save(ctx); err != nil {
 		return err
 	}
+	last := w.resetRequest()
 	if w.profile, err = w.pool.Detector.Detect(checkout.Commit); err != nil {
 		return err
 	}
 	w.checkout = checkout
-	request := gitx.ResetRequest{Commit: checkout.Commit, Branch: cmp.Or(checkout.Branch, "work")}
-	for _, path := range slices.Concat(w.setup.Made, w.profile.Caches) {
-		request.Keep = append(request.Keep, gitx.LiteralPattern(path))
+	request := w.resetRequest()
+	if untouched {
+		err = w.clone.Advance(ctx, last, request)
+	} else {
+		err = w.clone.Reset(ctx, request)
 	}
-	request.Exclude = slices.Concat(litter, request.Keep)
-	err = w.clone.Reset(ctx, request)
 	if _, failed := errors.AsType[*gitx.Error](err); failed {
 		if err = w.clone.Wipe(ctx); err == nil {
 			w.clone.Mirror = nil
