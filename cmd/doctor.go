@@ -106,7 +106,7 @@ func examineSandbox(ctx context.Context, e *ralph.Engine) (string, error) {
 		detail, err := examineBox(ctx, e, *e.Settings.Boxes[name])
 		return "the box " + name + ": " + detail, err
 	}
-	local, err := e.Sandbox(ctx)
+	local, err := e.Sandbox()
 	if err != nil {
 		return "", err
 	}

@@ -36,6 +36,8 @@ type Engine struct {
 	Prompts  *prompt.Library
 	Detector *toolchain.Detector
 	Emit     event.Sink
+	// Sandbox returns the local place that the settings ask for.
+	Sandbox func() (*place.Local, error)
 	// StateDir holds this repository's workspaces and logs, outside it.
 	StateDir string
 
@@ -53,6 +55,7 @@ type Engine struct {
 	lifetime   context.Context
 	stop       context.CancelFunc
 	background sync.WaitGroup
+	chores     chores
 }
 
 // Options say how to open an Engine.
@@ -111,6 +114,7 @@ func openIn(ctx context.Context, repo *gitx.Repo, options Options) (_ *Engine, e
 	}
 	e.Detector = &toolchain.Detector{Repo: repo, Setup: e.Settings.Setup}
 	e.lifetime, e.stop = context.WithCancel(ctx)
+	e.Sandbox = sync.OnceValues(e.openSandbox)
 	if err := e.openBoxes(stateHome); err != nil {
 		return nil, err
 	}
@@ -187,9 +191,8 @@ func (e *Engine) NeedAgent(role agent.Role, wanted string) error {
 	return e.NeedBrowser()
 }
 
-// Sandbox returns the local place that the settings ask for.
-func (e *Engine) Sandbox(ctx context.Context) (*place.Local, error) {
-	local, err := place.NewLocal(ctx, place.Options{
+func (e *Engine) openSandbox() (*place.Local, error) {
+	local, err := place.NewLocal(e.lifetime, place.Options{
 		Sandbox: e.Settings.Sandbox, Env: e.Repo.Env, Allow: e.Settings.SandboxAllow,
 		Protect: []string{e.Repo.Root, e.Repo.CommonDir},
 	})
@@ -209,7 +212,7 @@ func (e *Engine) openPool(ctx context.Context) (*workspace.Pool, error) {
 func (e *Engine) openLocalPool(ctx context.Context) (*workspace.Pool, error) {
 	pool, err := e.newPool(ctx, filepath.Join(e.StateDir, "workspaces"))
 	if err == nil {
-		pool.Place, err = e.Sandbox(ctx)
+		pool.Place, err = e.Sandbox()
 	}
 	return pool, err
 }
@@ -285,6 +288,7 @@ func (e *Engine) Consult(ctx context.Context, commit string, job func(agent.Site
 
 // Close ends the engine's processes and lets go of its workspaces.
 func (e *Engine) Close() {
+	e.chores.finish()
 	e.stop()
 	e.background.Wait()
 	e.notifier.wait()

@@ -34,15 +34,18 @@ func (r *run) jobFor(group plan.Group) *Job {
 	return job
 }
 
-// build takes one group as far as it goes. It reports the ending before it writes it down, so that dependents need not wait.
-func (r *run) build(ctx context.Context, group plan.Group, endings chan<- ending) {
+// build takes one group as far as it goes.
+func (r *run) build(ctx context.Context, group plan.Group) ending {
 	r.announce(groupStatus(group, event.Running), "")
 	job := r.jobFor(group)
 	commit, err := r.implement(ctx, job, group)
 	end := r.conclude(ctx, job, group, commit, err)
-	endings <- end
-	r.lander.queue.giveWay()
-	r.writeDown(ctx, job, group, end.status)
+	if end.status.State == event.Done {
+		r.engine.chores.add(func() { r.writeDown(ctx, job, group, end.status) })
+	} else {
+		r.writeDown(ctx, job, group, end.status)
+	}
+	return end
 }
 
 func (r *run) conclude(ctx context.Context, job *Job, group plan.Group, commit gitx.Commit, err error) ending {

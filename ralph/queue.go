@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"git-dex/gitx"
 	"git-dex/ralph/check"
@@ -232,24 +231,6 @@ func (q *queue) settle(entry *queued) {
 		q.stack = q.stack[:at]
 	}
 	close(entry.settled)
-}
-
-// giveWay waits a moment for the queue to empty, so that bookkeeping takes no processor from commits that land together.
-func (q *queue) giveWay() {
-	patience := time.After(300 * time.Millisecond)
-	for {
-		q.mu.Lock()
-		waiting := slices.Clone(q.stack)
-		q.mu.Unlock()
-		if len(waiting) == 0 {
-			return
-		}
-		select {
-		case <-waiting[len(waiting)-1].settled:
-		case <-patience:
-			return
-		}
-	}
 }
 
 // check runs the shared checks, those that the commit itself newly implies, and the job's own.

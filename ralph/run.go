@@ -57,6 +57,10 @@ func (e *Engine) CanBuild(ctx context.Context, roles ...agent.Role) error {
 	if _, err := e.Repo.Head(); err != nil {
 		return err
 	}
+	if e.boxes == nil && e.options.batch == nil {
+		// The probe is the slowest step before the first call.
+		e.background.Go(func() { _, _ = e.Sandbox() })
+	}
 	if err := e.Repo.CheckIdentity(ctx); err != nil {
 		return err
 	}
@@ -151,6 +155,7 @@ func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
 		return built, nil
 	}
 	ended := r.schedule(ctx)
+	e.chores.start()
 	if err := r.lander.baseline.wait(ctx); err != nil {
 		built.Problems = append(built.Problems, ProblemOf("", err))
 	}
@@ -197,15 +202,13 @@ type ending struct {
 func (r *run) schedule(ctx context.Context) map[string]ending {
 	lengths := r.plan.PathLengths()
 	landed, ready := newFrontier(r.plan.Groups, r.target.progress)
-	var workers sync.WaitGroup
-	defer workers.Wait()
 	ended, endings := map[string]ending{}, make(chan ending)
 	for running, halted := 0, false; ; running-- {
 		slices.SortStableFunc(ready, func(a, b plan.Group) int { return cmp.Compare(lengths[b.ID], lengths[a.ID]) })
 		for ; len(ready) > 0 && running < r.engine.Settings.Jobs && !halted && ctx.Err() == nil; running++ {
 			group := ready[0]
 			ready = ready[1:]
-			workers.Go(func() { r.build(ctx, group, endings) })
+			go func() { endings <- r.build(ctx, group) }()
 		}
 		if running == 0 {
 			return ended
