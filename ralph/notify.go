@@ -15,10 +15,10 @@ import (
 	"git-dex/ralph/place"
 )
 
-// notifyLimit is how long dex.notify may run.
+// notifyLimit is how long dex.notify may run, unless dex.maxTime is shorter.
 const notifyLimit = 10 * time.Second
 
-var errNotifyHung = fmt.Errorf("it was still running after %s", notifyLimit)
+var errNotifyHung = errors.New("it was still running")
 
 // occasion is why dex.notify is run.
 type occasion string
@@ -112,8 +112,9 @@ func (e *Engine) notify(n notice) {
 }
 
 func (e *Engine) runNotify(n notice) error {
+	limit := min(notifyLimit, e.Settings.MaxTime)
 	// An interrupted run is news too.
-	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(e.lifetime), notifyLimit, errNotifyHung)
+	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(e.lifetime), limit, fmt.Errorf("%w after %s", errNotifyHung, limit))
 	defer cancel()
 	var input bytes.Buffer
 	if err := event.NewEncoder(&input).Encode(n); err != nil {
