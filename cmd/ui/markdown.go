@@ -10,8 +10,8 @@ import (
 	"git-dex/review"
 )
 
-// Inert makes text one line of Markdown that shows as it is: no HTML, link, image or mention.
-func Inert(text string) string {
+// inert makes text one line of Markdown that shows as it is: no HTML, link, image or mention.
+func inert(text string) string {
 	var escaped strings.Builder
 	for _, r := range strings.NewReplacer("://", ":\u200b//", "www.", "www\u200b.", "WWW.", "WWW\u200b.").Replace(Line(text)) {
 		switch {
@@ -31,29 +31,31 @@ func Inert(text string) string {
 // ReviewsMarkdown writes reports for a pull request.
 func ReviewsMarkdown(p *Page, reviews job.Reviews) {
 	for _, report := range reviews.Reports {
-		p.Linef("## Review of %s: %s\n", Inert(cmp.Or(report.Branch, gitx.ShortID(report.Head))), report.Result)
+		p.Linef("## Review of %s: %s\n", inert(cmp.Or(report.Branch, gitx.ShortID(report.Head))), report.Result)
 		if report.Empty {
 			p.Linef("Nothing to review.\n")
 			continue
 		}
-		p.Linef("%s..%s, read by %s: %s.\n", gitx.ShortID(report.Base), gitx.ShortID(report.Head), Inert(strings.Join(report.Reviewers, ", ")), outcome(report))
-		FindingsMarkdown(p, report.Findings)
+		p.Linef("%s..%s, read by %s: %s.\n", gitx.ShortID(report.Base), gitx.ShortID(report.Head), inert(strings.Join(report.Reviewers, ", ")), outcome(report))
+		findingsMarkdown(p, report.Findings)
 		for _, omitted := range report.Omitted {
-			p.Linef("- Not read: %s (%s, %d bytes)", Inert(omitted.File), omitted.Kind, int(omitted.Bytes))
+			p.Linef("- Not read: %s (%s, %d bytes)", inert(omitted.File), omitted.Kind, int(omitted.Bytes))
 		}
 		Problems(p, report.Problems)
 	}
 	Problems(p, reviews.Problems)
 }
 
-// FindingsMarkdown writes findings as a list.
-func FindingsMarkdown(p *Page, findings []review.Finding) {
+// findingsMarkdown writes findings as a list.
+func findingsMarkdown(p *Page, findings []review.Finding) {
 	for _, f := range findings {
-		p.Linef("- **%s, %s:** %s (%s:%d, `%s`)", f.Severity, f.Status, Inert(f.Title), Inert(f.File), f.Line, f.ID)
-		if detail := cmp.Or(f.Reason, f.Detail); f.Status == review.Open && f.Detail != "" {
-			p.Linef("  <br>%s", Inert(f.Detail))
-		} else if detail != "" {
-			p.Linef("  <br>%s", Inert(detail))
+		p.Linef("- **%s, %s:** %s (%s:%d, `%s`)", f.Severity, f.Status, inert(f.Title), inert(f.File), f.Line, f.ID)
+		detail := cmp.Or(f.Reason, f.Detail)
+		if f.Status == review.Open {
+			detail = cmp.Or(f.Detail, f.Reason)
+		}
+		if detail != "" {
+			p.Linef("  <br>%s", inert(detail))
 		}
 	}
 }

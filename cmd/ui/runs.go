@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
 )
@@ -67,9 +66,7 @@ func Run(p *Page, run ShownRun, logDir string) {
 		rows = append(rows, p.Row(Plain, strconv.Itoa(call.ID), callName(event.Event{Task: call.Task, Call: &call, Round: run.Command == "loop"}), call.Agent, Elapsed(call.Seconds), Spent(call.Usage), call.Failure))
 	}
 	p.Table("  ", rows)
-	for _, commit := range run.Commits {
-		p.Linef("  %s %s", p.Paint(Yellow, gitx.ShortID(commit.ID)), commit.Subject)
-	}
+	commitLines(p, run.Commits)
 	for _, path := range run.Screenshots {
 		p.Linef("Screenshot: %s", path)
 	}

@@ -2,8 +2,6 @@
 import { h } from './dom.js';
 import { empty } from './parts.js';
 
-// A hunk can be a whole new file, so only this many lines on each side of the finding's are shown.
-const around = 6;
 const kinds = { '+': 'added', '-': 'removed' };
 
 function parse(hunk) {
@@ -13,9 +11,7 @@ function parse(hunk) {
 }
 
 function diff(finding) {
-  const lines = parse(finding.hunk);
-  const cited = Math.max(lines.findIndex((line) => line.number === finding.line), 0);
-  return lines.slice(Math.max(cited - around, 0), cited + around + 1).map(({ sign, text, number }) =>
+  return parse(finding.hunk).map(({ sign, text, number }) =>
     h('div', { class: number === finding.line ? 'cited' : kinds[sign] }, h('span.number', number), h('span', sign), h('span', text)));
 }
 
