@@ -19,6 +19,7 @@ import (
 // File modes with a meaning of their own.
 const (
 	ModeAbsent    = "000000"
+	ModeLink      = "120000"
 	ModeSubmodule = "160000"
 )
 
@@ -230,7 +231,7 @@ func (r *Repo) DiffText(ctx context.Context, from, to string) (string, error) {
 	var ids [2]string
 	for i, text := range []string{from, to} {
 		var err error
-		if ids[i], err = r.write(ctx, strings.NewReader(text), "hash-object", "-w", "--stdin"); err != nil {
+		if ids[i], err = r.StoreText(ctx, text); err != nil {
 			return "", err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -44,12 +43,11 @@ func (c Clone) OpenMirror(ctx context.Context, dir string) (*Mirror, error) {
 	if exitedWith(err, 10) {
 		return nil, Usagef("it lacks %s; install that in its image, or with its setup key", strings.TrimSpace(out))
 	}
-	objectID := regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 	for line := range strings.Lines(out) {
 		switch folder, id, _ := strings.Cut(strings.TrimSpace(line), " "); {
 		case folder == "lfs":
 			m.lfs[id] = true
-		case objectID.MatchString(id):
+		case IsObjectID(id):
 			m.has[folder] = append(m.has[folder], id)
 		}
 	}

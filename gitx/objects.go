@@ -172,8 +172,8 @@ func (r *Repo) ListTree(treeish, dir string) ([]TreeEntry, error) {
 	return r.ParseTree(object.Content), err
 }
 
-// ReplaceFile returns a tree like the given one, in which an existing file has new content.
-func (r *Repo) ReplaceFile(ctx context.Context, tree, path string, content []byte) (string, error) {
+// WithContent returns a tree like the given one, in which an existing file has new content.
+func (r *Repo) WithContent(ctx context.Context, tree, path string, content []byte) (string, error) {
 	entries, err := r.ListTree(tree, "")
 	if err != nil {
 		return "", err
@@ -183,9 +183,9 @@ func (r *Repo) ReplaceFile(ctx context.Context, tree, path string, content []byt
 	for _, entry := range entries {
 		switch {
 		case entry.Name == name && nested:
-			entry.ID, err = r.ReplaceFile(ctx, entry.ID, rest, content)
+			entry.ID, err = r.WithContent(ctx, entry.ID, rest, content)
 		case entry.Name == name:
-			entry.ID, err = r.write(ctx, bytes.NewReader(content), "hash-object", "-w", "--stdin")
+			entry.ID, err = r.StoreText(ctx, string(content))
 		}
 		if err != nil {
 			return "", err
@@ -199,6 +199,11 @@ func (r *Repo) ReplaceFile(ctx context.Context, tree, path string, content []byt
 		fmt.Fprintf(&listing, "%s %s %s\t%s\x00", entry.Mode, kind, entry.ID, entry.Name)
 	}
 	return r.write(ctx, strings.NewReader(listing.String()), "mktree", "-z", "--missing")
+}
+
+// StoreText makes a blob that no ref holds, and returns its id.
+func (r *Repo) StoreText(ctx context.Context, text string) (string, error) {
+	return r.write(ctx, strings.NewReader(text), "hash-object", "-w", "--stdin")
 }
 
 // write runs a command that stores its input as an object, and returns the id.

@@ -54,8 +54,7 @@ func (r *Repo) Template(ctx context.Context) (*Template, error) {
 		shallow:    read(r.CommonDir, "shallow"),
 	}
 	// Many have the filter of Git LFS in their global configuration, and no use for it here.
-	lfsObjects, _ := os.ReadDir(filepath.Join(r.CommonDir, "lfs", "objects"))
-	t.selfContained = len(lfsObjects) == 0 && !slices.ContainsFunc(t.config, func(s Setting) bool {
+	t.selfContained = !holdsLFS(r.lfsStore()) && !slices.ContainsFunc(t.config, func(s Setting) bool {
 		return strings.HasSuffix(s.Key, ".promisor") || strings.HasPrefix(s.Key, "filter.") && !strings.HasPrefix(s.Key, "filter.lfs.")
 	})
 	var err error

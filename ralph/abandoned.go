@@ -25,7 +25,7 @@ func removeAbandoned() (left []string) {
 		if _, err := os.Lstat(repository.Checkout); !errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if workspace.HoldsUnsaved(filepath.Join(repository.StateDir, "workspaces")) {
+		if workspace.HoldsUnsaved(filepath.Join(repository.StateDir, workspacesDir)) {
 			left = append(left, repository.StateDir)
 		} else {
 			removeTree(repository.StateDir)

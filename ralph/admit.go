@@ -7,8 +7,8 @@ import (
 	"git-dex/gitx"
 )
 
-// admit applies the rules that come before the checks. The hooks may rewrite the work.
-func (l *Lander) admit(ctx context.Context, job *Job, work *gitx.Commit) error {
+// Admit applies the rules that come before the checks. The commit hooks may rewrite the work or return a *Rejection.
+func (l *Lander) Admit(ctx context.Context, job *Job, work *gitx.Commit) error {
 	if err := l.engine.VerifyRules(ctx); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (e *Engine) tidy(ctx context.Context) {
 	}
 	keepNewest(e.RunDir(""), keptRunLogs, live)
 	keepWithin(e.RunDir(""), keptLogBytes, live)
-	keepNewest(filepath.Join(e.StateDir, "passed"), keptCheckPasses, nil)
+	keepNewest(e.passedDir(), keptCheckPasses, nil)
 	removeAbandoned()
 }
 
@@ -107,7 +107,7 @@ func (e *Engine) Clean(ctx context.Context, dropUnlanded bool) (cleaned Cleaned,
 		live = append(live, run.ID)
 	}
 	keepNewest(e.RunDir(""), 0, live)
-	keepNewest(filepath.Join(e.StateDir, "passed"), 0, nil)
+	keepNewest(e.passedDir(), 0, nil)
 	if cleaned.Workspaces, cleaned.Busy, err = pool.Remove(ctx); err != nil {
 		return cleaned, err
 	}

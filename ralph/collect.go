@@ -110,6 +110,24 @@ func forbiddenPaths(job *Job, w *workspace.Workspace, changes []gitx.Change) []s
 	return paths
 }
 
+// spareGiven takes from the paths to drop those that are as the job was given them.
+// Dropping one that the agent has changed again would lose a person's change, so that is refused.
+func (l *Lander) spareGiven(job *Job, base, result string, paths []string) ([]string, error) {
+	if job.Given == "" {
+		return paths, nil
+	}
+	same := func(tree, path string) bool {
+		given, _ := l.engine.Repo.Stat(job.Given + ":" + path)
+		other, _ := l.engine.Repo.Stat(tree + ":" + path)
+		return given.ID == other.ID
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return same(result, path) })
+	if at := slices.IndexFunc(paths, func(path string) bool { return !same(base, path) }); at >= 0 {
+		return nil, fmt.Errorf("%w: it changed %s, which only a person may", errUnusable, paths[at])
+	}
+	return paths, nil
+}
+
 // programMagic starts the executables of Linux, macOS and Windows.
 var programMagic = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "MZ\x90\x00"}
 

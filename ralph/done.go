@@ -18,7 +18,7 @@ func (e *Engine) MarkDone(ctx context.Context, request RunRequest, id string) (B
 	if !found {
 		return Built{}, gitx.Usagef("the plan %s has no task %q; `git dex show` lists its tasks", stored.Name, id)
 	}
-	r, err := e.start(ctx, request)
+	r, err := e.start(ctx, request, func(*run) {})
 	if err != nil {
 		return Built{}, err
 	}

@@ -133,6 +133,12 @@ func StateHome() (string, error) {
 	return filepath.Join(home, ".local", "state", "git-dex"), nil
 }
 
+// workspacesDir is in a repository's state directory, and holds the pool of this machine.
+const workspacesDir = "workspaces"
+
+// passedDir remembers the checks that passed.
+func (e *Engine) passedDir() string { return filepath.Join(e.StateDir, "passed") }
+
 // stateName is the same for all worktrees of a repository.
 func stateName(repo *gitx.Repo) string {
 	name := plan.Slug(filepath.Base(filepath.Dir(repo.CommonDir)))
@@ -210,7 +216,7 @@ func (e *Engine) openPool(ctx context.Context) (*workspace.Pool, error) {
 }
 
 func (e *Engine) openLocalPool(ctx context.Context) (*workspace.Pool, error) {
-	pool, err := e.newPool(ctx, filepath.Join(e.StateDir, "workspaces"))
+	pool, err := e.newPool(ctx, filepath.Join(e.StateDir, workspacesDir))
 	if err == nil {
 		pool.Place, err = e.Sandbox()
 	}
@@ -255,7 +261,7 @@ func (e *Engine) Begin(ctx context.Context, planName, branch string) error {
 // adopt makes the pool the engine's, and clears up after earlier runs.
 func (e *Engine) adopt(ctx context.Context, pool *workspace.Pool) error {
 	// The starting commit is checked beside the groups.
-	e.pool, e.checks = pool, check.NewRunner(pool, filepath.Join(e.StateDir, "passed"), e.Settings.Jobs+1)
+	e.pool, e.checks = pool, check.NewRunner(pool, e.passedDir(), e.Settings.Jobs+1)
 	e.background.Go(func() { e.tidy(e.lifetime) })
 	return errors.Join(e.enlist(), e.rememberFlags(ctx), pool.Salvage(ctx))
 }

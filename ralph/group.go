@@ -29,7 +29,6 @@ func (r *run) jobFor(group plan.Group) *Job {
 		Trailers: []Trailer{{PlanTrailer, name}, {TaskTrailer, group.ID}, {KeyTrailer, group.Key}},
 	}
 	job.Fits = func(ctx context.Context, onto string) error { return r.holdsDependencies(ctx, group, onto) }
-	job.Queued = r.foresight.follow(group)
 	r.tickWhenLanding(job, group)
 	return job
 }
@@ -38,6 +37,7 @@ func (r *run) jobFor(group plan.Group) *Job {
 func (r *run) build(ctx context.Context, group plan.Group) ending {
 	r.announce(groupStatus(group, event.Running), "")
 	job := r.jobFor(group)
+	job.Queued = r.foresight.follow(group)
 	commit, err := r.implement(ctx, job, group)
 	end := r.conclude(ctx, job, group, commit, err)
 	if end.status.State == event.Done {

@@ -152,7 +152,7 @@ func (l *Lander) land(ctx context.Context, job *Job, work gitx.Commit) (gitx.Com
 
 // Offer lands the work if it may land as it is, and calls no agent. Hooks and a rebase update the work.
 func (l *Lander) Offer(ctx context.Context, job *Job, work *gitx.Commit) (gitx.Commit, error) {
-	if err := l.admit(ctx, job, work); err != nil {
+	if err := l.Admit(ctx, job, work); err != nil {
 		return gitx.Commit{}, err
 	}
 	return l.offerAdmitted(ctx, job, work)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"git-dex/gitx"
 	"git-dex/ralph/event"
 	"git-dex/ralph/place"
 )
@@ -129,18 +130,10 @@ func (e *Engine) runNotify(n notice) error {
 	if err != nil {
 		return err
 	}
-	var complaint firstBytes
-	code, err := local.Run(ctx, place.Command{Argv: []string{"sh", "-c", e.Settings.Notify}, Dir: home, Stdin: &input, Stderr: &complaint})
+	complaint := gitx.NewExcerpt(4 << 10)
+	code, err := local.Run(ctx, place.Command{Argv: []string{"sh", "-c", e.Settings.Notify}, Dir: home, Stdin: &input, Stderr: complaint})
 	if err == nil && code != 0 {
-		err = errors.New(strings.TrimSuffix(fmt.Sprintf("exit %d: %s", code, oneLine(string(complaint), 200)), ": "))
+		err = errors.New(strings.TrimSuffix(fmt.Sprintf("exit %d: %s", code, oneLine(complaint.String(), 200)), ": "))
 	}
 	return err
-}
-
-// firstBytes keeps the start of what is written to it.
-type firstBytes []byte
-
-func (b *firstBytes) Write(p []byte) (int, error) {
-	*b = append(*b, p[:min(len(p), 1024-len(*b))]...)
-	return len(p), nil
 }

@@ -19,14 +19,12 @@ func (e *Engine) Protected(files ...gitx.Version) []string {
 	team, own := e.Settings.TeamProtect.Matcher(), e.Settings.Protect.Matcher()
 	var paths []string
 	for _, file := range files {
-		if mayBeDir := file.Mode == modeLink || file.Mode == gitx.ModeSubmodule; team(file.Path, mayBeDir) || own(file.Path, mayBeDir) {
+		if mayBeDir := file.Mode == gitx.ModeLink || file.Mode == gitx.ModeSubmodule; team(file.Path, mayBeDir) || own(file.Path, mayBeDir) {
 			paths = append(paths, file.Path)
 		}
 	}
 	return slices.Compact(paths)
 }
-
-const modeLink = "120000"
 
 // Trespass rejects a tree in which an agent changed a protected path. What the job was given is a person's work.
 func (l *Lander) Trespass(ctx context.Context, job *Job, parent, tree string) (*Rejection, error) {

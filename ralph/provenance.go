@@ -3,7 +3,6 @@ package ralph
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func (e *Engine) NewHistorian(ctx context.Context) (*Historian, error) {
 	}
 	included, err := workspace.Included(ctx, e.Repo)
 	pool := &workspace.Pool{Repo: e.Repo, Detector: e.Detector, Included: included}
-	return &Historian{e, view, check.NewRunner(pool, filepath.Join(e.StateDir, "passed"), 1), map[string]*Stored{}}, err
+	return &Historian{e, view, check.NewRunner(pool, e.passedDir(), 1), map[string]*Stored{}}, err
 }
 
 // Plan returns nil for a plan that the ledger lacks.

@@ -101,7 +101,8 @@ func (e *Engine) CanRun(p *plan.Plan) error {
 }
 
 // start takes the plan's branch, and reads its progress once nobody else can change it.
-func (e *Engine) start(ctx context.Context, request RunRequest) (*run, error) {
+// It calls begun as soon as there are workspaces, and not at all for a plan that was merged.
+func (e *Engine) start(ctx context.Context, request RunRequest, begun func(*run)) (*run, error) {
 	stored := request.Plan.Stored
 	t, err := e.targetOf(ctx, stored, request.Branch)
 	if err != nil {
@@ -115,13 +116,12 @@ func (e *Engine) start(ctx context.Context, request RunRequest) (*run, error) {
 		return nil, err
 	}
 	if now, _ := e.Repo.Resolve(gitx.BranchRef(t.branch)); now != t.existing {
-		return e.start(ctx, request)
+		return e.start(ctx, request, begun)
 	}
 	if err := e.Begin(ctx, stored.Name, t.branch); err != nil {
 		return nil, err
 	}
-	r.foresight = e.newForesight(stored, t, request.Readers)
-	r.foresight.begin(t.tip)
+	begun(r)
 	if err := e.record(ctx, request.Plan); err != nil {
 		return nil, err
 	}
@@ -135,7 +135,10 @@ func (e *Engine) start(ctx context.Context, request RunRequest) (*run, error) {
 
 // Run builds a plan's open groups. The plan must be approved.
 func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
-	r, err := e.start(ctx, request)
+	r, err := e.start(ctx, request, func(r *run) {
+		r.foresight = e.newForesight(r.plan, r.target, request.Readers)
+		r.foresight.begin(r.target.tip)
+	})
 	if err != nil {
 		return Built{}, err
 	}

@@ -37,7 +37,7 @@ func (r *run) tickWhenLanding(job *Job, group plan.Group) {
 		if err != nil || bytes.Equal(ticked, file.Content) || r.hasUncommittedEdits(ctx, source) {
 			return tree, nil //nolint:nilerr // What is committed there is not this plan.
 		}
-		return repo.ReplaceFile(ctx, tree, source, ticked)
+		return repo.WithContent(ctx, tree, source, ticked)
 	}
 }
 

@@ -155,7 +155,7 @@ func (w *Workspace) Tracked(file string) (found, linked bool) {
 	for part := range strings.SplitSeq(path.Clean(file), "/") {
 		entries, _ := w.pool.Repo.ListTree(w.checkout.Commit, dir)
 		at := slices.IndexFunc(entries, func(entry gitx.TreeEntry) bool { return entry.Name == part })
-		if at < 0 || entries[at].Mode == "120000" {
+		if at < 0 || entries[at].Mode == gitx.ModeLink {
 			return at >= 0, at >= 0
 		}
 		dir = path.Join(dir, part)
