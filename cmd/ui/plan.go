@@ -48,16 +48,15 @@ func Plan(p *Page, plan ralph.PlanStatus) {
 func groups(p *Page, groups []event.Group) {
 	var rows [][]Styled
 	for _, group := range groups {
-		var notes []string
+		notes := slices.DeleteFunc([]string{gitx.ShortID(group.Commit), group.Agent}, func(note string) bool { return note == "" })
 		if count := len(group.Depends); count > 4 && group.State != event.Done {
 			notes = append(notes, fmt.Sprintf("after %s … %s", group.Depends[0], group.Depends[count-1]))
 		} else if count > 0 && group.State != event.Done {
 			notes = append(notes, "after "+strings.Join(group.Depends, ", "))
 		}
-		notes = append(notes, gitx.ShortID(group.Commit), group.Agent)
 		rows = append(rows, []Styled{
 			p.stateMark(group.State), p.Paint(Plain, group.ID), p.Paint(Plain, string(group.State)),
-			p.Paint(Plain, group.Title), p.Paint(Dim, strings.Join(notes, " ")),
+			p.Paint(Plain, group.Title), p.Paint(Dim, strings.Join(notes, ", ")),
 		})
 	}
 	shorten(rows, 3, 16, min(p.width()-3, 120))

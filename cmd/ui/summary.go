@@ -34,6 +34,10 @@ func Problems(p *Page, problems []ralph.Problem) {
 			p.Linef("%s", first)
 			continue
 		}
+		if problem.AtStart { // Its text says what to change, and must not scroll away.
+			p.Block("    ", Dim, tail(problem.Output, shownOutput))
+			problem.Output = ""
+		}
 		p.Linef("%s %s", p.Paint(Red, "error:"), first)
 		p.Block("", Plain, rest)
 		p.Block("    ", Dim, tail(problem.Output, shownOutput))
@@ -46,11 +50,15 @@ func Summary(p *Page, s job.Summary) {
 		Draft(p, *s.Draft)
 		p.Linef("")
 	}
+	unlisted := s.Commits
 	if slices.ContainsFunc(s.Groups, func(g event.Group) bool { return g.State != event.Done }) {
 		unfinished(p, s.Groups)
+		unlisted = slices.DeleteFunc(slices.Clone(unlisted), func(commit event.Commit) bool {
+			return slices.ContainsFunc(s.Groups, func(g event.Group) bool { return g.Commit == commit.ID })
+		})
 	}
 	if s.Finalized == nil || s.Finalized.New == "" || s.Finalized.New == s.Finalized.Old {
-		commitLines(p, s.Commits)
+		commitLines(p, unlisted)
 	} else {
 		s.Commits = nil // They have been rewritten.
 	}
