@@ -35,7 +35,7 @@ type Origin struct {
 	Name string `json:"name"`
 	// ID tells apart the plans that different clones made under one name.
 	ID string `json:"id,omitempty"`
-	// Branch was checked out when the plan was made.
+	// Branch was checked out when the plan was made. For a batch, which leaves the checkout alone, it is the plan's own.
 	Branch string `json:"branch,omitempty"`
 	// Floor is a commit that none of the plan's commits comes before.
 	Floor string `json:"floor,omitempty"`
@@ -242,7 +242,9 @@ func firstFreeName(text string, isTaken func(name string) bool) string {
 // newOrigin describes a plan that is made now.
 func (e *Engine) newOrigin(ctx context.Context, name string) (origin Origin, err error) {
 	origin.Name, origin.ID = name, ShortRunID(ledger.Stamp())
-	if origin.Branch, err = e.Repo.CurrentBranch(ctx); err != nil {
+	if e.options.batch != nil {
+		origin.Branch = planBranch(name)
+	} else if origin.Branch, err = e.Repo.CurrentBranch(ctx); err != nil {
 		return origin, err
 	}
 	head, err := e.head()
