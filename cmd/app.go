@@ -24,9 +24,7 @@ import (
 // version is set by the build.
 var version = "unknown"
 
-const misconfigured = ui.Invalid
-
-var exitCodes = map[event.Result]int{event.Complete: 0, event.NeedsFixes: 1, misconfigured: 2, event.Incomplete: 3, event.Interrupted: 130}
+var exitCodes = map[event.Result]int{event.Complete: 0, event.NeedsFixes: 1, ui.Invalid: 2, event.Incomplete: 3, event.Interrupted: 130}
 
 // app is one invocation.
 type app struct {
@@ -75,7 +73,7 @@ func (a *app) execute(ctx context.Context, root *cobra.Command, newConsole func(
 	if err != nil {
 		problem := ralph.ProblemOf("", err)
 		if _, isUsage := errors.AsType[gitx.UsageError](err); isUsage {
-			problem.Result = misconfigured
+			problem.Result = ui.Invalid
 		}
 		a.result = problem.Result
 		a.console.Fail(problem)

@@ -38,7 +38,7 @@ func (a *app) checkBoxes(ctx context.Context, e *ralph.Engine, names []string) e
 		return context.Cause(ctx)
 	}
 	if slices.ContainsFunc(diagnoses, func(d ui.Diagnosis) bool { return d.Level == ui.Broken }) {
-		a.result = misconfigured
+		a.result = ui.Invalid
 	}
 	ui.Print(a.console, diagnoses, ui.Diagnoses)
 	return nil

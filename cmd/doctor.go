@@ -38,7 +38,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				}
 				diagnosis := diagnose(examined.name, detail, err)
 				if diagnosis.Level == ui.Broken {
-					a.result = misconfigured
+					a.result = ui.Invalid
 				}
 				diagnoses = append(diagnoses, diagnosis)
 			}

@@ -98,17 +98,21 @@ func explainFlag(command *cobra.Command, err error) error {
 	return err
 }
 
-// explainArguments is for a request that starts with a command's name, as in `git dex clean up the parser`.
+// explainArguments is for a mistyped subcommand, and for a request that starts with a command's name, as in `git dex clean up the parser`.
 func explainArguments(command *cobra.Command) {
 	validate := command.Args
-	if validate == nil || command.HasSubCommands() {
+	if validate == nil {
 		return
 	}
+	command.SuggestionsMinimumDistance = 2
 	command.Args = func(command *cobra.Command, args []string) error {
 		err := validate(command, args)
-		if err != nil && len(args) > 0 {
-			return fmt.Errorf("`%s` does not take %q (if all this is a request, put it in quotes)", command.CommandPath(), strings.Join(args, " "))
+		if err == nil || len(args) == 0 {
+			return err
 		}
-		return err
+		if meant := command.SuggestionsFor(args[0]); len(meant) > 0 {
+			return fmt.Errorf("%q is not a command (did you mean `%s %s`?)", args[0], command.CommandPath(), meant[0])
+		}
+		return fmt.Errorf("`%s` does not take %q (if all this is a request, put it in quotes)", command.CommandPath(), strings.Join(args, " "))
 	}
 }
