@@ -79,6 +79,8 @@ type attempt struct {
 	reached string
 	// agentWrote says that the new history holds something that a review must read.
 	agentWrote bool
+	// bridged says that commits were changed to get past a conflict that did not last.
+	bridged bool
 }
 
 // Check refuses a request that no branch could meet, before anything is paid for.

@@ -40,7 +40,7 @@ func (a *attempt) rewrite(ctx context.Context) ([]gitx.Commit, error) {
 		}
 	}
 	commits, err := a.squashOnto(ctx, commits, start, tip)
-	if err != nil || a.report.Conflict != nil || len(a.report.Upstream) == 0 && !a.agentWrote {
+	if err != nil || a.report.Conflict != nil || len(a.report.Upstream) == 0 && !a.agentWrote && !a.bridged {
 		return commits, err
 	}
 	// With other neighbours more may fold, and a second finalize must find nothing left to do.
@@ -53,8 +53,8 @@ func (a *attempt) squashOnto(ctx context.Context, done []gitx.Commit, start, tip
 		return done, nil
 	}
 	chain, err := squash(ctx, a.repo, start, tip, a.Squash, a.planTitle())
-	for i := 0; err == nil && i < len(chain); i++ {
-		done, err = a.pick(ctx, done, chain[i])
+	for err == nil && len(chain) > 0 {
+		done, chain, err = a.pick(ctx, done, chain)
 	}
 	return done, err
 }
@@ -73,27 +73,36 @@ func (a *attempt) planTitle() string {
 	return ""
 }
 
-// pick adds one commit to the new history. Only a conflict needs a workspace.
-func (a *attempt) pick(ctx context.Context, done []gitx.Commit, commit gitx.Commit) ([]gitx.Commit, error) {
+// pick adds the first commit of a chain to the new history, with any that must go with it, and returns the rest.
+func (a *attempt) pick(ctx context.Context, done, chain []gitx.Commit) (_, rest []gitx.Commit, err error) {
 	if a.report.Conflict != nil {
-		return append(done, commit), nil
+		return append(done, chain...), nil, nil
 	}
-	onto := tipOf(done, a.base.id)
+	commit, onto := chain[0], tipOf(done, a.base.id)
 	merged, err := a.repo.Replay(ctx, commit, onto)
-	if err != nil {
-		return nil, err
+	isUpstream := merged.Clean && a.hasTree(onto, merged.Tree) && !isEmpty(a.repo, commit)
+	if err == nil && !merged.Clean {
+		isUpstream, err = a.baseOnceHad(ctx, commit, merged)
 	}
-	if merged.Clean && a.hasTree(onto, merged.Tree) && !a.isEmpty(commit) {
-		return a.drop(ctx, done, commit)
-	} else if merged.Clean {
-		return a.add(ctx, done, commit, merged.Tree)
+	switch {
+	case err != nil:
+	case isUpstream:
+		done, err = a.drop(ctx, done, commit)
+	case merged.Clean:
+		done, err = a.add(ctx, done, commit, merged.Tree)
+	default:
+		var count int
+		if done, count, err = a.bridge(ctx, done, chain, merged); count > 0 || err != nil {
+			return done, chain[count:], err
+		}
+		done, err = a.addResolved(ctx, done, commit, merged)
 	}
-	if had, err := a.baseOnceHad(ctx, commit, merged); err != nil {
-		return nil, err
-	} else if had {
-		return a.drop(ctx, done, commit)
-	}
-	resolved, found, err := a.resolve(ctx, commit, onto, merged)
+	return done, chain[1:], err
+}
+
+// addResolved adds a commit that conflicts. Only that needs a workspace.
+func (a *attempt) addResolved(ctx context.Context, done []gitx.Commit, commit gitx.Commit, merged gitx.Merged) ([]gitx.Commit, error) {
+	resolved, found, err := a.resolve(ctx, commit, tipOf(done, a.base.id), merged)
 	if err != nil {
 		return nil, fmt.Errorf("%s %q conflicts with %s in %s: %w\nTry again, or settle it yourself with `%s`", gitx.ShortID(commit.ID), commit.Subject(),
 			a.base.name, strings.Join(merged.Conflicts[:min(len(merged.Conflicts), 10)], ", "), err, shellquote.Join("git", "rebase", a.base.name, a.Branch))
@@ -102,7 +111,7 @@ func (a *attempt) pick(ctx context.Context, done []gitx.Commit, commit gitx.Comm
 		a.report.Conflict = &Conflict{listed([]gitx.Commit{commit})[0], merged.Conflicts}
 		return append(done, commit), nil
 	}
-	if a.agentWrote = true; a.isEmpty(resolved) {
+	if a.agentWrote = true; isEmpty(a.repo, resolved) {
 		commit.Message = resolved.Message // It holds the resolver's reason, for the review.
 	}
 	commit.ID = ""

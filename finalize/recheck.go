@@ -51,7 +51,7 @@ func (a *attempt) recheck(ctx context.Context, commits []gitx.Commit) ([]gitx.Co
 	var done []gitx.Commit
 	for _, commit := range commits {
 		var err error
-		if done, err = a.pick(ctx, done, commit); err == nil && len(done) > 0 {
+		if done, _, err = a.pick(ctx, done, []gitx.Commit{commit}); err == nil && len(done) > 0 {
 			done, err = a.passLast(ctx, done)
 		}
 		if err != nil {
@@ -131,7 +131,7 @@ func (a *attempt) judge(ctx context.Context, job *ralph.Job, work *gitx.Commit) 
 	if rejection, err := a.lander.Trespass(ctx, job, work.Parents[0], work.Tree); rejection != nil || err != nil {
 		return rejection, err
 	}
-	if !a.isEmpty(*work) {
+	if !isEmpty(a.repo, *work) {
 		a.reached = work.ID
 		if isNew := job.Given == ""; isNew {
 			err := a.lander.Admit(ctx, job, work)

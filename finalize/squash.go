@@ -87,7 +87,7 @@ func (s squasher) extend(ctx context.Context, chain []link, tree string, parts .
 		return append(chain, first), nil
 	}
 	message := foldedMessage(parts)
-	if tree == parent.Tree && !recordsProgress(message) && !s.isEmpty(first.Commit) {
+	if tree == parent.Tree && !recordsProgress(message) && !isEmpty(s.repo, first.Commit) {
 		return chain, nil
 	}
 	commit, err := s.repo.MakeCommit(ctx, gitx.CommitRequest{Tree: tree, Parents: []string{parent.ID}, Message: message, Author: first.Author})
@@ -98,11 +98,11 @@ func (s squasher) extend(ctx context.Context, chain []link, tree string, parts .
 	return append(chain, made), err
 }
 
-func (s squasher) isEmpty(commit gitx.Commit) bool {
+func isEmpty(repo *gitx.Repo, commit gitx.Commit) bool {
 	if len(commit.Parents) != 1 {
 		return false
 	}
-	before, _ := s.repo.TreeOf(commit.Parents[0])
+	before, _ := repo.TreeOf(commit.Parents[0])
 	return before == commit.Tree
 }
 

@@ -70,7 +70,7 @@ func (s squasher) flattenStretch(ctx context.Context, chain []link, stretch []gi
 			}
 		}
 		parts := []link{linkOf(commit)}
-		if replayed.Tree == before && last != nil && !s.isEmpty(commit) {
+		if replayed.Tree == before && last != nil && !isEmpty(s.repo, commit) {
 			// Its changes came early, with a resolved file. Its message and author follow them.
 			chain, parts = chain[:len(chain)-1], slices.Concat(last, []link{quoted(commit)})
 		}

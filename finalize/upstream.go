@@ -20,10 +20,10 @@ func (a *attempt) mergedPrefix(ctx context.Context, chain []gitx.Commit) (int, e
 	}
 	for last, commit := range slices.Backward(chain) {
 		hasOwnChange := slices.ContainsFunc(own, func(path string) bool { return a.blob(commit.Tree, path) != a.blob(a.fork, path) })
-		if hasOwnChange || a.isEmpty(commit) {
+		if hasOwnChange || isEmpty(a.repo, commit) {
 			continue
 		}
-		if commit.Parents = []string{a.fork}; a.isEmpty(commit) {
+		if commit.Parents = []string{a.fork}; isEmpty(a.repo, commit) {
 			continue
 		}
 		merged, err := a.repo.Replay(ctx, commit, a.base.id)
@@ -96,5 +96,3 @@ func (a *attempt) hasTree(commit, tree string) bool {
 	own, err := a.repo.TreeOf(commit)
 	return err == nil && own == tree
 }
-
-func (a *attempt) isEmpty(commit gitx.Commit) bool { return a.hasTree(commit.Parents[0], commit.Tree) }
