@@ -1,18 +1,20 @@
 package agent
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // A log keeps this much of the start and of the end of what it is given.
 const (
 	logHead = 7 << 20
-	logTail = 1 << 20
+	logTail = 256 << 10
 )
 
 // smallTail is the size past which a tail takes all its room at once, since
@@ -41,7 +43,18 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tail) String() string { return string(t.ring[t.start:]) + string(t.ring[:t.start]) }
+// copyTo is for a writer that cannot fail, or that remembers its error.
+func (t *tail) copyTo(out io.Writer) {
+	_, _ = out.Write(t.ring[t.start:])
+	_, _ = out.Write(t.ring[:t.start])
+}
+
+func (t *tail) String() string {
+	var text strings.Builder
+	text.Grow(len(t.ring))
+	t.copyTo(&text)
+	return text.String()
+}
 
 // callLog is a private file of bounded size. A full disk must not cost an
 // answer, so it swallows its first error until it is closed.
@@ -80,12 +93,12 @@ func (l *callLog) Close() error {
 	if l.file == nil {
 		return l.err
 	}
-	var gap string
+	out := bufio.NewWriter(l.file)
 	if l.rest.dropped > 0 {
-		gap = fmt.Sprintf("\n[%d bytes left out]\n", l.rest.dropped)
+		fmt.Fprintf(out, "\n[%d bytes left out]\n", l.rest.dropped)
 	}
-	_, err := io.WriteString(l.file, gap+l.rest.String())
-	return errors.Join(l.err, err, l.file.Close())
+	l.rest.copyTo(out)
+	return errors.Join(l.err, out.Flush(), l.file.Close())
 }
 
 // openLog saves the attempt's prompt, and returns the log for its output.
