@@ -3,10 +3,8 @@ package review
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"git-dex/gitx"
-	"git-dex/ralph"
 )
 
 // ByCommit files each finding under one commit of the range: the one that fixed it, else
@@ -21,7 +19,7 @@ func ByCommit(ctx context.Context, repo *gitx.Repo, at Range, findings []Finding
 	}
 	fixedBy := map[string]string{}
 	for _, commit := range commits {
-		for id := range strings.FieldsSeq(strings.Join(ralph.Trailers(commit.Message, ralph.FixTrailer), " ")) {
+		for _, id := range claimedBy(commit) {
 			fixedBy[id] = commit.ID
 		}
 	}

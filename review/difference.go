@@ -1,10 +1,8 @@
 package review
 
 import (
-	"fmt"
+	"maps"
 	"slices"
-
-	"git-dex/gitx/ledger"
 )
 
 // difference is what a reviewer who has seen earlier content has yet to see.
@@ -42,8 +40,10 @@ func differenceFrom(earlier, now content) difference {
 
 func (d difference) size() int { return len(d.changed) + len(d.dropped) + len(d.claims) }
 
-// key is equal for differences that read alike.
-func (d difference) key() string { return ledger.Digest(fmt.Sprint(d.changed, d.before, d.dropped)) }
+// readsLike reports whether two differences give the same diff.
+func (d difference) readsLike(other difference) bool {
+	return slices.Equal(d.changed, other.changed) && maps.Equal(d.before, other.before) && slices.Equal(d.dropped, other.dropped)
+}
 
 // readBy keeps the part that concerns a reviewer.
 func (d difference) readBy(reviewer Reviewer) difference {
@@ -97,7 +97,7 @@ type assignment struct {
 
 // assign gives a reviewer the smallest difference from content that it has reviewed, or else everything.
 func (r *round) assign(reviewer Reviewer, ancestors []ancestor, afresh bool) assignment {
-	a := assignment{Reviewer: reviewer, difference: differenceFrom(content{}, r.subject.content).readBy(reviewer)}
+	a := assignment{Reviewer: reviewer, difference: difference{changed: r.subject.Files, claims: r.subject.Claims}.readBy(reviewer)}
 	var basis []Finding
 	for _, earlier := range ancestors {
 		if d := earlier.readBy(reviewer); !afresh && earlier.has(reviewer) && (a.since == "" || d.size() < a.size()) {

@@ -16,6 +16,7 @@ var (
 // withoutEcho drops what an answer repeats of the prompt's data, where a branch could plant a verdict on itself.
 func withoutEcho(answer string) string {
 	var own strings.Builder
+	own.Grow(len(answer))
 	closing := ""
 	for line := range strings.Lines(answer) {
 		if closing != "" {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bluekeyes/go-gitdiff/gitdiff"
-
 	"git-dex/gitx"
 	"git-dex/gitx/ledger"
 )
@@ -37,9 +35,7 @@ func (s *subject) locate(repo *gitx.Repo, f Finding, workspace string) Finding {
 		f.Misplaced = fmt.Sprintf("the file ends at line %d", len(lines))
 	case f.Line > 0 && lines != nil:
 		f.Anchor = anchorOf(lines[f.Line-1])
-		if !slices.ContainsFunc(patch.Hunks, func(hunk *gitdiff.TextFragment) bool {
-			return int64(f.Line) >= hunk.NewPosition && int64(f.Line) < hunk.NewPosition+hunk.NewLines
-		}) {
+		if !patch.covers(f.Line) {
 			f.Misplaced = "the line is outside the diff"
 		}
 		// Identical lines, such as two `return err`, are told apart by their order.

@@ -10,48 +10,63 @@ import (
 
 	"git-dex/gitx"
 	"git-dex/gitx/lazy"
+	"git-dex/gitx/ledger"
 )
 
 // partSize is the most diff in one prompt: about 45,000 tokens, which leaves any current model room to read around it.
 const partSize = 160 << 10
 
-// part is the diff of one prompt.
+// part is the diff of one prompt. Its pieces are joined only for a call, so that the whole diff is not held twice.
 type part struct {
-	diff  string
-	files []file
+	pieces []string
+	size   int
+	files  []*file
+	digest string
 }
 
+func (p *part) add(pieces ...string) {
+	for _, piece := range pieces {
+		p.pieces, p.size = append(p.pieces, piece), p.size+len(piece)
+	}
+}
+
+func (p *part) diff() string { return strings.Join(p.pieces, "") }
+
 // parts renders a difference, split so that every line is in some prompt.
-func (r *round) parts(ctx context.Context, d difference) []part {
-	var parts []part
-	var text strings.Builder
-	var files []file
-	add := func(f file, header, body string) {
+func (r *round) parts(ctx context.Context, d difference) []*part {
+	last := &part{}
+	parts := []*part{last}
+	add := func(f *file, header, body string) {
 		body = strings.ReplaceAll(body, "\x00", "␀")
 		var at position
 		for first := true; first || body != ""; first = false {
-			if text.Len() > 0 && text.Len()+len(header)+len(body) > partSize {
-				parts, files = append(parts, part{text.String(), files}), nil
-				text.Reset()
+			if last.size > 0 && last.size+len(header)+len(body) > partSize {
+				last = &part{}
+				parts = append(parts, last)
 			}
 			piece := cutAtLine(body, partSize-len(header))
-			if text.WriteString(header); !first {
-				fmt.Fprintf(&text, "(continued from the previous part, at line %d of the new file)\n", at.line)
+			if last.add(header); !first {
+				last.add(fmt.Sprintf("(continued from the previous part, at line %d of the new file)\n", at.line))
 			}
-			text.WriteString(strings.TrimSuffix(piece, "\n") + "\n")
-			if files, body = append(files, f), body[len(piece):]; body != "" {
+			if last.add(piece); !strings.HasSuffix(piece, "\n") {
+				last.add("\n")
+			}
+			if last.files, body = append(last.files, f), body[len(piece):]; body != "" {
 				at.pass(piece)
 			}
 		}
 	}
-	for _, f := range d.changed {
+	for i, f := range d.changed {
 		header, body := r.render(ctx, f, d.before[f.New.Path])
-		add(f, header, body)
+		add(&d.changed[i], header, body)
 	}
-	for _, f := range d.dropped {
-		add(f, diffHeader(f.New.Path, f.New.Path), "The branch changed this file at the last review, and no longer does. Check that nothing relies on that change.")
+	for i, f := range d.dropped {
+		add(&d.dropped[i], diffHeader(f.New.Path, f.New.Path), "The branch changed this file at the last review, and no longer does. Check that nothing relies on that change.")
 	}
-	return append(parts, part{text.String(), files})
+	for _, p := range parts {
+		p.digest = ledger.Digest(p.diff())
+	}
+	return parts
 }
 
 // position follows a patch through the new file, so that a part which starts inside a hunk can give its line.
@@ -109,7 +124,7 @@ func (r *round) render(ctx context.Context, f, before file) (header, body string
 	header, from, to := diffHeader(f.Old.Path, path), quoted("a/"+f.Old.Path), quoted("b/"+path)
 	patch := r.subject.patches[path]
 	omitted, isOmitted := r.subject.omitted[path]
-	if before.Old == f.Old && before.New.Mode == f.New.Mode && f.New.HasContent() && !isOmitted && !wasOmitted(r.engine.Repo, r.subject.Base, before.Change) {
+	if before.Old == f.Old && before.New.Mode == f.New.Mode && f.New.HasContent() && !isOmitted {
 		// The earlier blob may have been collected since.
 		if since, err := r.engine.Repo.DiffBlobs(ctx, before.New.Blob, f.New.Blob); err == nil {
 			return diffHeader(path, path) + "--- " + quoted("a/"+path) + "\n+++ " + to + "\n", since.Text()
@@ -127,15 +142,21 @@ func (r *round) render(ctx context.Context, f, before file) (header, body string
 		header += "rename from " + quoted(f.Old.Path) + "\nrename to " + quoted(path) + "\n"
 	}
 	if isOmitted {
-		return header, fmt.Sprintf("(%s, %d bytes, not shown)", omitted.Kind, omitted.Bytes)
+		body = fmt.Sprintf("(%s, %d bytes, not shown)", omitted.Kind, omitted.Bytes)
+		if omitted.Kind == lockfileKind {
+			if stray := strayLines(patch.text); stray != "" {
+				body += "\nThese added lines of it may be more than data. Check that none is code:\n" + stray
+			}
+		}
+		return header, body
 	}
-	return header + "--- " + from + "\n+++ " + to + "\n", patch.Text()
+	return header + "--- " + from + "\n+++ " + to + "\n", patch.text
 }
 
 var testPath = lazy.Regexp(`(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)s?\.[^/]*$|Tests?\.[^/.]*$`)
 
 // touchedTests lists the tests that existed and were changed or deleted: the cheapest way to make checks pass.
-func touchedTests(files []file) string {
+func touchedTests(files []*file) string {
 	var list strings.Builder
 	for _, f := range files {
 		if !f.Old.Exists() || !testPath().MatchString(f.Old.Path) {

@@ -224,7 +224,7 @@ func (m *memory) findings(reviewers []Reviewer) []Finding {
 func (m *memory) write(ctx context.Context, l *ledger.Ledger, at Range, message string, records ...ledger.Record) error {
 	if !m.recorded {
 		records = append(records,
-			ledger.JSON(m.record(contentRecord), m.content),
+			ledger.JSONWithList(m.record(contentRecord), content{Base: m.Base, Head: m.Head, Claims: m.Claims}, "files", m.Files),
 			ledger.JSON(ledger.Dated(reviewsJournal, ledger.Stamp()+".json"), entry{m.dir, at.Branch, at.Head}))
 	}
 	err := l.Append(ctx, message+" of "+cmp.Or(at.Branch, "commit")+" at "+gitx.ShortID(at.Head), records...)

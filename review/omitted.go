@@ -20,10 +20,9 @@ type Omitted struct {
 	Bytes int64  `json:"bytes"`
 }
 
-var generatedHeader = lazy.Regexp(`(?m)^\s*(?://|#|/?\*|--|<!--)\s*(?:Code generated .* DO NOT EDIT|@generated\b)`)
+const lockfileKind = "lockfile"
 
-// lockfileStart matches what package managers write at the top of their lockfiles.
-var lockfileStart = lazy.Regexp(`\A\x{FEFF}?\s*(?:\{\s*"|\S+ v\S+ h1:|version = \d|lockfileVersion:|__metadata:|%\{|(?:GEM|GIT|PATH|PODS:)\r?\n|#.*(?i:generated|maintained automatically|yarn lockfile))`)
+var generatedHeader = lazy.Regexp(`(?m)^\s*(?://|#|/?\*|--|<!--)\s*(?:Code generated .* DO NOT EDIT|@generated\b)`)
 
 // omittedFiles asks only the base what is generated, so that a branch cannot hide its own source.
 func omittedFiles(repo *gitx.Repo, base string, changes []gitx.Change, patches map[string]gitx.Patch) map[string]Omitted {
@@ -41,7 +40,7 @@ func omittedFiles(repo *gitx.Repo, base string, changes []gitx.Change, patches m
 		case !deleted && change.New.Mode != "100644" && change.New.Mode != change.Old.Mode:
 			continue // It became a program, a link or a submodule.
 		case toolchain.IsLockfile(name) && toolchain.IsLockfile(change.Old.Path) && (deleted || starts(change.New, lockfileStart())):
-			kind = "lockfile"
+			kind = lockfileKind
 		case rules.isGenerated(name) && rules.isGenerated(change.Old.Path),
 			change.Old.HasContent() && change.Old.Path == name && starts(change.Old, generatedHeader()) && (deleted || starts(change.New, generatedHeader())):
 			kind = "generated"
@@ -56,11 +55,6 @@ func omittedFiles(repo *gitx.Repo, base string, changes []gitx.Change, patches m
 		omitted[name] = Omitted{name, kind, object.Size}
 	}
 	return omitted
-}
-
-// wasOmitted reports whether an earlier review only named this state of a file.
-func wasOmitted(repo *gitx.Repo, base string, earlier gitx.Change) bool {
-	return len(omittedFiles(repo, base, []gitx.Change{earlier}, map[string]gitx.Patch{earlier.New.Path: {Binary: !repo.IsText(earlier)}})) > 0
 }
 
 // attributeRules reads the .gitattributes files of a commit, which git 2.39 cannot.

@@ -11,12 +11,11 @@ import (
 
 // Recalled reports whether every reviewer has read the request's content, and whether it has then passed. It makes no call.
 func Recalled(ctx context.Context, e *ralph.Engine, request Request) (read, passed bool, err error) {
-	s := &session{engine: e, request: request, reviewers: request.Reviewers, bar: Severity(e.Settings.FailOn)}
-	r, err := s.open(ctx, request.Range)
+	r, err := newSession(e, request).open(ctx, request.Range)
 	if _, isTooLarge := errors.AsType[gitx.UsageError](err); isTooLarge {
 		return false, false, nil
 	}
-	if err != nil || slices.ContainsFunc(s.reviewers, func(reviewer Reviewer) bool { return !r.memory.has(reviewer) }) {
+	if err != nil || !r.heardAll() {
 		return false, false, err
 	}
 	report, err := r.report(nil)

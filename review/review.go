@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"git-dex/gitx"
 	"git-dex/ralph"
@@ -59,16 +58,19 @@ type session struct {
 	reviewers []Reviewer
 	bar       Severity
 	// slots bounds the calls at once.
-	slots    chan struct{}
-	rendered sync.Map
+	slots chan struct{}
+}
+
+func newSession(e *ralph.Engine, request Request) *session {
+	return &session{
+		engine: e, request: request, reviewers: request.Reviewers, bar: Severity(e.Settings.FailOn),
+		slots: make(chan struct{}, max(e.Settings.Jobs, len(request.Reviewers))),
+	}
 }
 
 // Review reviews a range. Its error is for wrong input; whatever else goes wrong is in the report.
 func Review(ctx context.Context, e *ralph.Engine, request Request) (Report, error) {
-	s := &session{
-		engine: e, request: request, reviewers: request.Reviewers, bar: Severity(e.Settings.FailOn),
-		slots: make(chan struct{}, max(e.Settings.Jobs, len(request.Reviewers))),
-	}
+	s := newSession(e, request)
 	if request.Fix {
 		if err := s.prepareToFix(ctx); err != nil {
 			return Report{}, err

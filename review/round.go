@@ -7,12 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
-	"git-dex/gitx"
 	"git-dex/gitx/ledger"
-	"git-dex/ralph"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/prompt"
 )
@@ -49,6 +46,10 @@ func (r *round) findings() ([]Finding, error) {
 	findings := r.memory.findings(r.reviewers)
 	r.mu.Unlock()
 	return current(r.engine, r.at.Head, findings)
+}
+
+func (r *round) heardAll() bool {
+	return !slices.ContainsFunc(r.reviewers, func(reviewer Reviewer) bool { return !r.memory.has(reviewer) })
 }
 
 // gather has the reviewers that have not reviewed this content do so, all at once.
@@ -102,11 +103,17 @@ func (r *round) consult(ctx context.Context, assignments []assignment) error {
 	if err := r.recallDismissals(called); err != nil {
 		return err
 	}
-	failures := make([]error, len(called))
+	failures, parts := make([]error, len(called)), make([][]*part, len(called))
 	var reviewers sync.WaitGroup
 	for i, a := range called {
+		// Each difference is rendered once, however many reviewers read it.
+		if twin := slices.IndexFunc(called[:i], func(other assignment) bool { return a.readsLike(other.difference) }); twin >= 0 {
+			parts[i] = parts[twin]
+		} else {
+			parts[i] = r.parts(ctx, a.difference)
+		}
 		reviewers.Go(func() {
-			if err := r.hear(ctx, a); err != nil {
+			if err := r.hear(ctx, a, parts[i]); err != nil {
 				failures[i] = &reviewerError{a.Name, err}
 			}
 		})
@@ -156,8 +163,7 @@ func (r *round) remember(ctx context.Context, message string, opinions ...opinio
 }
 
 // hear gets one reviewer's answer to each part, and stores its opinion once it has read them all.
-func (r *round) hear(ctx context.Context, a assignment) error {
-	parts := r.partsOf(ctx, a)
+func (r *round) hear(ctx context.Context, a assignment, parts []*part) error {
 	answers, failures := make([]opinion, len(parts)), make([]error, len(parts))
 	var calls sync.WaitGroup
 	for i := range parts {
@@ -174,25 +180,8 @@ func (r *round) hear(ctx context.Context, a assignment) error {
 	return r.remember(ctx, fmt.Sprintf("Record what %s found (%d) in the review", a.Name, found), whole)
 }
 
-// partsOf renders each difference once, however many reviewers read it.
-func (r *round) partsOf(ctx context.Context, a assignment) []part {
-	key := r.at.Head + a.key()
-	render, _ := r.rendered.LoadOrStore(key, sync.OnceValue(func() []part { return r.parts(ctx, a.difference) }))
-	return render.(func() []part)()
-}
-
-type reviewPrompt struct {
-	Base, Head, Plan, Commits string
-	// Since is set if the diff is only what changed since an earlier review.
-	Since               string
-	Part, Parts         int
-	Diff, Tests, Claims string
-	Dismissed, Known    string
-	Name, Focus         string
-}
-
-func (r *round) hearPart(ctx context.Context, a assignment, parts []part, i int) (answer opinion, err error) {
-	answer = opinion{Reviewer: a.Name, Definition: a.definition, Part: ledger.Digest(parts[i].diff)}
+func (r *round) hearPart(ctx context.Context, a assignment, parts []*part, i int) (answer opinion, err error) {
+	answer = opinion{Reviewer: a.Name, Definition: a.definition, Part: parts[i].digest}
 	r.mu.Lock()
 	earlier, heard := r.memory.parts[answer.Definition+answer.Part]
 	r.mu.Unlock()
@@ -227,76 +216,4 @@ func (r *round) call(ctx context.Context, job func(agent.Site) error) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-}
-
-func (r *round) promptFor(a assignment, parts []part, i int) reviewPrompt {
-	values := reviewPrompt{
-		Base: r.at.Base, Head: r.at.Head, Since: a.since, Part: i + 1, Parts: len(parts), Name: a.Name, Focus: a.Focus,
-		Diff: parts[i].diff, Tests: touchedTests(parts[i].files), Claims: strings.Join(a.claims, "\n"),
-	}
-	commits := r.subject.commits
-	if at := slices.IndexFunc(commits, func(c gitx.Commit) bool { return c.ID == a.since }); at >= 0 {
-		commits = commits[at+1:]
-	} else if a.since != "" {
-		commits = commits[max(0, len(commits)-3):]
-	}
-	values.Commits = messages(commits)
-	// Without the plan, a fix that drops a required feature looks like any other.
-	if a.since == "" || a.Name == "implementation" {
-		values.Plan = r.planText()
-	}
-	inPart := func(f Finding) bool {
-		_, inChange := r.subject.patches[f.File]
-		return !inChange || slices.ContainsFunc(parts[i].files, func(changed file) bool { return changed.New.Path == f.File })
-	}
-	var dismissed []Finding
-	for _, dismissal := range r.dismissals {
-		dismissed = append(dismissed, dismissal.Finding)
-	}
-	slices.SortFunc(dismissed, func(a, b Finding) int { return cmp.Compare(a.ID, b.ID) })
-	dismissed = slices.CompactFunc(dismissed, func(a, b Finding) bool { return a.ID == b.ID })
-	values.Dismissed = titles(where(dismissed, inPart))
-	values.Known = titles(where(a.carried, func(f Finding) bool { return f.Status == Open && r.dismissals[f.ID].Finding.ID == "" && inPart(f) }))
-	return values
-}
-
-func titles(findings []Finding) string {
-	var text strings.Builder
-	for _, f := range findings {
-		fmt.Fprintf(&text, "%s:%d: %s", f.File, f.Line, f.Title)
-		if f.Status == Dismissed {
-			text.WriteString(" (because: " + f.Reason + ")")
-		}
-		text.WriteString("\n")
-	}
-	return prompt.Clip(text.String(), 16<<10)
-}
-
-func messages(commits []gitx.Commit) string {
-	var text strings.Builder
-	for _, commit := range commits {
-		body, _ := ralph.SplitTrailers(commit.Message)
-		text.WriteString("* " + strings.ReplaceAll(prompt.Clip(body, 1000), "\n", "\n  ") + "\n")
-	}
-	return prompt.Clip(text.String(), 12<<10)
-}
-
-// plan is the one that the newest of the commits was built from, or nil if the ledger lacks it.
-func (r *round) plan() (*ralph.Stored, error) {
-	for _, commit := range slices.Backward(r.subject.commits) {
-		if names := ralph.Trailers(commit.Message, ralph.PlanTrailer); len(names) > 0 {
-			if stored, err := r.engine.LoadPlan(names[0]); !errors.Is(err, ralph.ErrNoPlan) {
-				return stored, err
-			}
-			break
-		}
-	}
-	return nil, nil
-}
-
-func (r *round) planText() string {
-	if stored, _ := r.plan(); stored != nil { // Reviewers can do without it.
-		return prompt.Clip(stored.Text, 32<<10)
-	}
-	return ""
 }

@@ -40,7 +40,7 @@ func (f file) sameAs(other file) bool {
 type content struct {
 	Base  string `json:"base"`
 	Head  string `json:"head"`
-	Files []file `json:"files"`
+	Files []file `json:"files,omitempty"`
 	// Claims are the reasons given by the groups that said NO-CHANGE.
 	Claims []string `json:"claims,omitempty"`
 }
@@ -55,11 +55,30 @@ func (c content) keys() (hunks, blobs string) {
 	return ledger.Digest(loose...), ledger.Digest(exact...)
 }
 
+// patch is what a review keeps of a file's diff: parsed, that takes several times the memory.
+type patch struct {
+	text string
+	// hunks are their lines in the new file.
+	hunks []gitx.Lines
+}
+
+func patchOf(parsed gitx.Patch) patch {
+	p := patch{text: parsed.Text()}
+	for _, hunk := range parsed.Hunks {
+		p.hunks = append(p.hunks, gitx.Lines{First: hunk.NewPosition, Last: hunk.NewPosition + hunk.NewLines - 1})
+	}
+	return p
+}
+
+func (p patch) covers(line int) bool {
+	return slices.ContainsFunc(p.hunks, func(hunk gitx.Lines) bool { return hunk.First <= int64(line) && int64(line) <= hunk.Last })
+}
+
 // subject is the change under review.
 type subject struct {
 	content
 	commits []gitx.Commit
-	patches map[string]gitx.Patch
+	patches map[string]patch
 	// omitted lists, by path, the files whose text is not pasted.
 	omitted map[string]Omitted
 }
@@ -79,24 +98,27 @@ func readSubject(ctx context.Context, repo *gitx.Repo, base, head string) (*subj
 	if len(changes) > maxFiles {
 		return nil, tooLarge("more than 10,000 files")
 	}
-	if s.patches, err = repo.Patches(ctx, base, head, changes, maxDiffBytes); errors.Is(err, gitx.ErrDiffTooLarge) {
+	parsed, err := repo.Patches(ctx, base, head, changes, maxDiffBytes)
+	if errors.Is(err, gitx.ErrDiffTooLarge) {
 		return nil, tooLarge("a diff of more than 64 MiB")
 	} else if err != nil {
 		return nil, err
 	}
-	s.omitted = omittedFiles(repo, base, changes, s.patches)
+	s.omitted = omittedFiles(repo, base, changes, parsed)
 	size := 0
+	s.Files, s.patches = slices.Grow(s.Files, len(changes)), make(map[string]patch, len(changes))
 	for _, change := range changes {
-		lines := hunkLines(change, s.patches[change.New.Path])
+		diff := parsed[change.New.Path]
+		delete(parsed, change.New.Path)
+		s.patches[change.New.Path] = patchOf(diff)
+		lines := hunkLines(change, diff)
 		_, isOmitted := s.omitted[change.New.Path]
 		place := "unread"
 		if !isOmitted {
-			place = hunkPlaces(repo, base, change, s.patches[change.New.Path])
+			size += len(lines)
+			place = hunkPlaces(repo, base, change, diff)
 		}
 		s.Files = append(s.Files, file{change, ledger.Digest(change.Old.Path, change.New.Path, change.Old.Mode, change.New.Mode, lines, place), isOmitted})
-		if !isOmitted {
-			size += len(lines)
-		}
 	}
 	if size > maxReadBytes {
 		return nil, tooLarge("more than 16 MiB of diff to read")

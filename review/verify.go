@@ -66,10 +66,10 @@ func (r *round) refute(ctx context.Context, findings []Finding) (map[string]reso
 	var failure error
 	for batch := range slices.Chunk(findings, perCall) {
 		calls.Go(func() {
-			values, listed := r.brief(ctx, batch)
-			request := agent.Request{Role: agent.Verify, Plan: r.request.Plan, Findings: listed, Prompt: prompt.Render(r.engine.Prompts, embedded, agent.Verify, values)}
 			var judged map[string]resolution
 			err := r.call(ctx, func(site agent.Site) (err error) {
+				values, listed := r.brief(ctx, batch)
+				request := agent.Request{Role: agent.Verify, Plan: r.request.Plan, Findings: listed, Prompt: prompt.Render(r.engine.Prompts, embedded, agent.Verify, values)}
 				judged, _, err = agent.Ask(ctx, r.engine.Agents, site, request, func(answer string) (map[string]resolution, error) { return readVerdicts(answer, batch) })
 				return err
 			})

@@ -3,6 +3,7 @@
 package ledger
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -13,6 +14,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -49,13 +51,38 @@ func Text(path, text string) Record {
 // JSON makes a record that reads well in `git log -p`.
 func JSON[T any](path string, value T) Record {
 	var content bytes.Buffer
-	encoder := json.NewEncoder(&content)
+	encode(&content, "", value)
+	return Record{Path: path, Content: append(content.Bytes(), '\n')}
+}
+
+// JSONWithList is JSON for an object with one further key, whose list may be long.
+// Encoded at one go, that would take several times its size.
+func JSONWithList[T, Item any](path string, object T, key string, list []Item) Record {
+	var content bytes.Buffer
+	encode(&content, "", object)
+	content.Truncate(content.Len() - len("\n}"))
+	fmt.Fprintf(&content, ",\n  %q: [", key)
+	for i, item := range list {
+		if i > 0 {
+			content.WriteByte(',')
+		}
+		content.WriteString("\n    ")
+		if encode(&content, "    ", item); i == 100 {
+			content.Grow(content.Len() / 90 * (len(list) - i)) // Room for the rest, going by these.
+		}
+	}
+	content.WriteString("\n  ]\n}\n")
+	return Record{Path: path, Content: content.Bytes()}
+}
+
+func encode[T any](content *bytes.Buffer, margin string, value T) {
+	encoder := json.NewEncoder(content)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent(margin, "  ")
 	if err := encoder.Encode(value); err != nil {
 		panic(err) // Records are plain structs.
 	}
-	return Record{Path: path, Content: content.Bytes()}
+	content.Truncate(content.Len() - len("\n"))
 }
 
 // Append adds records in one commit. It is not cancelled: they were paid for.
@@ -114,8 +141,11 @@ func Dated(journal, name string) string { return journal + "/" + name[:8] + "/" 
 // Digest names content, in 32 hex digits.
 func Digest(parts ...string) string {
 	hash := sha256.New()
+	buffered := bufio.NewWriterSize(hash, 256) // It spares a copy of each part.
 	for _, part := range parts {
-		fmt.Fprintf(hash, "%d:%s", len(part), part)
+		_, _ = buffered.WriteString(strconv.Itoa(len(part)) + ":")
+		_, _ = buffered.WriteString(part)
 	}
+	_ = buffered.Flush()
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

@@ -15,21 +15,26 @@ import (
 const maxObjectSize = 64 << 20
 
 // objects lets go-git's object model read through git, which alone understands
-// every repository layout. Reading by id is all that trees and blobs need.
+// every repository layout. Reading by id is all that trees need.
 type objects struct {
 	storer.EncodedObjectStorer
 	repo *gitx.Repo
 }
 
+func (o objects) read(id string) (gitx.Object, error) {
+	raw, err := o.repo.Read(id, maxObjectSize)
+	if err == nil && raw.Size > maxObjectSize {
+		err = errors.New("it is larger than 64 MiB")
+	}
+	return raw, err
+}
+
 // EncodedObject cuts the ids in a tree to the 20 bytes that go-git expects.
 // Git takes a cut SHA-256 id as an abbreviation.
 func (o objects) EncodedObject(_ plumbing.ObjectType, id plumbing.Hash) (plumbing.EncodedObject, error) {
-	raw, err := o.repo.Read(id.String(), maxObjectSize)
+	raw, err := o.read(id.String())
 	if err != nil {
 		return nil, err
-	}
-	if raw.Size > maxObjectSize {
-		return nil, errors.New("it is larger than 64 MiB")
 	}
 	kind, err := plumbing.ParseObjectType(raw.Type)
 	if err != nil {

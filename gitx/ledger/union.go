@@ -76,12 +76,10 @@ func (v *View) vet(record gitx.Version) error {
 	if record.Mode != "100644" || !validPath(record.Path) {
 		return v.damaged(record.Path, errors.New("it is not a plain file with a plain name"))
 	}
-	blob, err := v.objects.repo.Read(record.Blob, maxObjectSize)
+	blob, err := v.objects.read(record.Blob)
 	switch {
 	case err != nil:
 		return v.damaged(record.Path, err)
-	case blob.Size > maxObjectSize:
-		return v.damaged(record.Path, errors.New("it is larger than 64 MiB"))
 	case path.Ext(record.Path) == ".json" && !json.Valid(blob.Content):
 		return v.damaged(record.Path, errors.New("it is not JSON"))
 	}

@@ -103,32 +103,40 @@ func (v *View) List(dir string) ([]string, error) {
 	return names, nil
 }
 
-// Text returns a record's content.
-func (v *View) Text(record string) (string, error) {
+func (v *View) read(record string) ([]byte, error) {
 	tree, err := v.tree(path.Dir(record))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	file, err := tree.File(path.Base(record))
+	entry, err := tree.FindEntry(path.Base(record))
 	if err != nil {
-		return "", v.damaged(record, err)
+		return nil, v.damaged(record, object.ErrFileNotFound)
 	}
-	text, err := file.Contents()
+	blob, err := v.objects.read(entry.Hash.String())
+	if err == nil && blob.Type != "blob" {
+		err = object.ErrFileNotFound
+	}
 	if err != nil {
-		return "", v.damaged(record, err)
+		return nil, v.damaged(record, err)
 	}
-	return text, nil
+	return blob.Content, nil
+}
+
+// Text returns a record's content.
+func (v *View) Text(record string) (string, error) {
+	content, err := v.read(record)
+	return string(content), err
 }
 
 // Decode reads a JSON record.
 func Decode[T any](v *View, record string) (T, error) {
 	var value T
-	text, err := v.Text(record)
+	content, err := v.read(record)
 	if err != nil {
 		return value, err
 	}
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		return value, Damaged(record, err)
+	if err := json.Unmarshal(content, &value); err != nil {
+		return value, v.damaged(record, err)
 	}
 	return value, nil
 }
