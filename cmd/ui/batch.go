@@ -29,8 +29,7 @@ func Batch(p *Page, b job.Batched) {
 	Problems(p, batchProblems(b.Jobs))
 	shorten(rows, 4, 12, p.width())
 	p.Table("", rows)
-	facts := []string{fmt.Sprintf("%d of %s complete", complete, Count(len(b.Jobs), "job")), Count(b.Calls, "agent call"), Spent(b.Usage), Elapsed(b.Seconds)}
-	p.Linef("%s  %s", p.result(b.Result), strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "))
+	p.verdict(b.Result, fmt.Sprintf("%d of %s complete", complete, Count(len(b.Jobs), "job")), Count(b.Calls, "agent call"), Spent(b.Usage), Elapsed(b.Seconds))
 	switch {
 	case drafts:
 		p.Linef("Repeat the command with --yes to accept the drafts and build them.")

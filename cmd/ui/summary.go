@@ -96,12 +96,16 @@ func unfinished(p *Page, all []event.Group) {
 
 // Verdict writes a run's result and what it took, in one line.
 func Verdict(p *Page, run event.Run) {
-	var facts []string
+	made := ""
 	if len(run.Commits) > 0 {
-		facts = append(facts, Count(len(run.Commits), "commit")+" on "+run.Branch)
+		made = Count(len(run.Commits), "commit") + " on " + run.Branch
 	}
-	facts = append(facts, Count(run.Calls, "agent call"), Spent(run.Usage), Elapsed(run.Seconds))
-	p.Linef("%s  %s", p.result(run.Result), strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "))
+	p.verdict(run.Result, made, Count(run.Calls, "agent call"), Spent(run.Usage), Elapsed(run.Seconds))
+}
+
+// verdict leaves out a fact that is empty.
+func (p *Page) verdict(result event.Result, facts ...string) {
+	p.Linef("%s  %s", p.result(result), strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "))
 }
 
 func (p *Page) result(result event.Result) Styled {
