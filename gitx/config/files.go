@@ -17,22 +17,22 @@ import (
 // MaxFileSize is the limit for a request, a plan and each of the user's other files.
 const MaxFileSize = 4 << 20
 
-// ReadBytes reads input that may hold MaxFileSize bytes. The name is for messages.
-func ReadBytes(input io.Reader, name string) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(input, MaxFileSize+1))
+// ReadText turns what a user wrote into text: it honours a byte order mark, and makes every line end in LF. The name is for messages.
+func ReadText(input io.Reader, name string) (string, error) {
+	decoded := transform.NewReader(input, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	content, err := io.ReadAll(io.LimitReader(decoded, MaxFileSize+1))
 	if err != nil {
-		return nil, gitx.Usagef("cannot read %s: %w", name, err)
+		return "", gitx.Usagef("cannot read %s: %w", name, err)
 	}
 	if len(content) > MaxFileSize {
-		return nil, gitx.Usagef("%s is larger than the limit of 4 MiB; shorten or split it", name)
+		return "", gitx.Usagef("%s is larger than the limit of 4 MiB; shorten or split it", name)
 	}
-	return content, nil
+	return UnixLines(string(content)), nil
 }
 
-// ReadText is ReadBytes for text: it honours a byte order mark, and makes every line end in LF.
-func ReadText(input io.Reader, name string) (string, error) {
-	content, err := ReadBytes(transform.NewReader(input, unicode.BOMOverride(unicode.UTF8.NewDecoder())), name)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), err
+// UnixLines makes every line end in LF.
+func UnixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // ReadCheckoutFile reads a text file of the checkout, or returns fs.ErrNotExist.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"git-dex/gitx/config"
 	"git-dex/gitx/lazy"
 )
 
@@ -15,7 +16,7 @@ var (
 // Extract returns the plan inside a model's answer, without the chat before it
 // and without a fence around it or the chat after that fence.
 func Extract(answer string) string {
-	answer = strings.TrimPrefix(unixLines(answer), "\ufeff")
+	answer = strings.TrimPrefix(config.UnixLines(answer), "\ufeff")
 	outside, blocks := splitFenced(answer)
 	chat := newOutline(outside)
 	best := chat.likeness()

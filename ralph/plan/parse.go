@@ -1,9 +1,12 @@
 package plan
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
+
+	"git-dex/gitx/config"
 )
 
 // draft is a group as a reader found it, before its dependencies are resolved.
@@ -40,13 +43,12 @@ func Parse(source []byte) (*Plan, error) {
 
 // read returns the plan without its groups, their drafts, and the decoded text.
 func read(source []byte) (plan *Plan, drafts []draft, text string, err error) {
-	if len(source) > MaxSize {
-		return nil, nil, "", fmt.Errorf("the plan is larger than %d MiB; split it into several plans", MaxSize>>20)
-	}
-	if text, err = Decode(source); err != nil {
+	if text, err = config.ReadText(bytes.NewReader(source), "the plan"); err != nil {
 		return nil, nil, "", err
 	}
 	switch {
+	case strings.Contains(text, "\x00"):
+		err = errors.New("the file is binary (it holds NUL bytes); save it as UTF-8 text")
 	case squeeze(text) == "":
 		err = errors.New(`the plan is empty; start it with a heading such as "## Task 1: Add the pool"`)
 	case isJSON(text):

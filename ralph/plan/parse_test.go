@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"git-dex/gitx/config"
 	"git-dex/ralph/plan"
 )
 
@@ -232,7 +233,7 @@ func TestErrors(t *testing.T) {
 	const two = "## Task 1\n## Task 2\n"
 	for _, c := range [][2]string{
 		{"\ufeff \n", "is empty"},
-		{strings.Repeat("a", plan.MaxSize+1), "larger than 4 MiB"},
+		{strings.Repeat("a", config.MaxFileSize+1), "limit of 4 MiB"},
 		{"a\x00b", "binary"},
 		{"# Title\nProse", "no task group"},
 		{two + "\n## task 01", `line 4: duplicate id "01", first used on line 1`},

@@ -12,9 +12,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// MaxSize is the size in bytes of the largest plan that Parse reads.
-const MaxSize = 4 << 20
-
 // Plan is a piece of work, cut into groups that become one commit each.
 type Plan struct {
 	Title string

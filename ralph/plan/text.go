@@ -1,38 +1,17 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	encoding "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"git-dex/gitx/lazy"
 )
 
 const maxSlug = 40
-
-// Decode turns a user's file into text with LF line ends. It reads UTF-8, and
-// UTF-16 that has a byte order mark.
-func Decode(source []byte) (string, error) {
-	decoded, _, err := transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), source)
-	if err != nil {
-		return "", fmt.Errorf("decode the file: %w; save it as UTF-8 text", err)
-	}
-	text := unixLines(string(decoded))
-	if strings.Contains(text, "\x00") {
-		return "", errors.New("the file is binary (it holds NUL bytes); save it as UTF-8 text")
-	}
-	return text, nil
-}
-
-func unixLines(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
 
 // Slug makes a lower-case name of at most 40 bytes that is safe as one
 // component of a ref and as a file name. It is empty if text has no letter or digit.

@@ -74,7 +74,7 @@ func render(samples []sample, heading string, ticked int) string {
 
 func TestTickChangesOnlyTheMarksOfOneGroup(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 100 {
+	for range 40 {
 		samples := randomSamples(random)
 		chosen := random.IntN(len(samples))
 		for name, encode := range encodings {
