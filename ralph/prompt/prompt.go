@@ -2,6 +2,7 @@
 package prompt
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -46,7 +47,10 @@ func Load(repo *gitx.Repo) (*Library, error) {
 // ReadFolder reads the Markdown files of a folder in .dex, by lower-case name without the extension.
 func ReadFolder(repo *gitx.Repo, folder string) (map[string]string, error) {
 	texts := map[string]string{}
-	entries, _ := os.ReadDir(filepath.Join(repo.Root, config.Dir, folder))
+	entries, err := os.ReadDir(filepath.Join(repo.Root, config.Dir, folder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, gitx.Usagef("cannot read %s/%s (%w); make it a folder of Markdown files, or move it away", config.Dir, folder, err)
+	}
 	for _, entry := range entries {
 		// Notepad adds .txt to whatever it saves.
 		file := strings.TrimSuffix(strings.ToLower(entry.Name()), ".txt")
