@@ -19,13 +19,26 @@ func hasKey(pair, key string) bool {
 	return name == key || runtime.GOOS == "windows" && strings.EqualFold(name, key)
 }
 
-func (e environment) get(key string) string {
-	for _, pair := range e {
+// Getenv returns a variable's last value among KEY=VALUE pairs, and whether it has one.
+func Getenv(env []string, key string) (value string, set bool) {
+	for _, pair := range slices.Backward(env) {
 		if hasKey(pair, key) {
-			return pair[len(key)+1:]
+			_, value, set = strings.Cut(pair, "=")
+			break
 		}
 	}
-	return ""
+	return value, set
+}
+
+// LookPath returns the program that a command with this environment would run by that name, or "".
+func LookPath(env []string, name string) string {
+	program, _ := environment(env).lookPath(name, "")
+	return program
+}
+
+func (e environment) get(key string) string {
+	value, _ := Getenv(e, key)
+	return value
 }
 
 // with returns a changed copy; a bare KEY removes that variable. The copy is

@@ -27,7 +27,7 @@ type Findings struct {
 // Unset returns the names that are to be forwarded, but have no value here.
 func (b *Box) Unset() []string {
 	return slices.DeleteFunc(slices.Clone(b.Settings.Forward), func(name string) bool {
-		_, set := lookUpEnv(b.options.Env, name)
+		_, set := place.Getenv(b.options.Env, name)
 		return set
 	})
 }

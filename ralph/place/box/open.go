@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"git-dex/gitx/config"
+	"git-dex/ralph/place"
 )
 
 // closeTime is how long an engine has to remove a machine.
@@ -49,20 +50,11 @@ func New(settings config.Box, options Options) (*Box, error) {
 	b := &Box{Settings: settings, options: options, driver: driver, owner: newOwner(options.StateHome), machines: map[string]*sync.Mutex{}}
 	b.reaper = &reaper{charter: charter{settings, b.owner, options.StateHome}, env: options.Env}
 	for _, name := range settings.Forward {
-		if value, set := lookUpEnv(options.Env, name); set {
+		if value, set := place.Getenv(options.Env, name); set {
 			b.forwarded = append(b.forwarded, name+"="+value)
 		}
 	}
 	return b, nil
-}
-
-func lookUpEnv(env []string, name string) (value string, set bool) {
-	for _, pair := range env {
-		if rest, found := strings.CutPrefix(pair, name+"="); found {
-			value, set = rest, true
-		}
-	}
-	return value, set
 }
 
 // redact takes the forwarded values out of a message. Short ones are no secrets, and would garble it.

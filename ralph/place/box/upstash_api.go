@@ -19,6 +19,7 @@ import (
 
 	"git-dex/gitx"
 	"git-dex/gitx/config"
+	"git-dex/ralph/place"
 )
 
 // The variables that Upstash's own clients read.
@@ -41,7 +42,7 @@ type upstashAPI struct {
 
 func newUpstashAPI(settings config.Box, env []string) (*upstashAPI, error) {
 	getenv := func(name string) string {
-		value, _ := lookUpEnv(env, name)
+		value, _ := place.Getenv(env, name)
 		return strings.TrimSpace(value)
 	}
 	key := getenv(upstashKey)
