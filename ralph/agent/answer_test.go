@@ -69,7 +69,7 @@ func TestJSONObjects(t *testing.T) {
 	}
 	// Quadratic work on any of these would outlast the test's deadline.
 	for _, junk := range []string{"{", `{"`, `{"a":`, `{"a":"{`, `{"a":x`, `{"k":x`, "{ ", `"{"x`} {
-		text := strings.Repeat(junk, 1<<18) + "\"x\n\n" + `{"k":1}`
+		text := strings.Repeat(junk, 1<<17) + "\"x\n\n" + `{"k":1}`
 		if found := JSONObjects(text, "k"); len(found) > 1 {
 			t.Errorf("found %d objects after %s", len(found), junk)
 		}

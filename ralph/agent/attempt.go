@@ -31,6 +31,7 @@ type attempt struct {
 	tool    *cli
 	site    Site
 	account *account
+	tab     *tab
 }
 
 // try runs an admitted attempt, and accounts for it however it ends.
@@ -48,7 +49,7 @@ func (c *Caller) try(ctx context.Context, a attempt) (Answer, error) {
 		a.site = equipped{a.site, c.options.Equipment, call}
 	}
 	log := c.openLog(a)
-	heard := &report{role: a.Role, prompt: a.Prompt, emit: emit}
+	heard := &report{role: a.Role, prompt: a.Prompt, emit: emit, meter: func(used event.Usage) *Failure { return c.meter(a.tab, used) }}
 	err := c.run(ctx, a, heard, log)
 	c.closeLog(log)
 
@@ -60,12 +61,16 @@ func (c *Caller) try(ctx context.Context, a attempt) (Answer, error) {
 		call.Failure = "interrupted"
 	case failed:
 		call.Failure = string(failure.Kind)
+		if failure.Kind == Budget && failure.what == "" && a.tab.ration > 0 { // The CLI stopped itself.
+			*failure = *c.options.costCeiling().stopped(a.Role)
+			failure.early = a.tab.partial
+		}
 		c.explain(failure, a.tool, log.path)
 	default:
 		call.Failure = "not-run"
 	}
 	call.Seconds, call.Usage = time.Since(started).Seconds(), heard.usage
-	c.record(call)
+	c.record(a.tab, call)
 	emit(event.CallFinished, "")
 	return answer, err
 }
@@ -93,7 +98,7 @@ func (c *Caller) explain(failure *Failure, tool *cli, log string) {
 
 // command returns the attempt's process, without its output.
 func (c *Caller) command(ctx context.Context, a attempt) (place.Command, error) {
-	how := launch{Spec: a.spec, writes: a.Role.Writes(), watched: a.Role == Chat, confined: a.site.Confined(), dir: a.site.Dir(), prompt: a.Prompt, env: c.options.Env}
+	how := launch{Spec: a.spec, writes: a.Role.Writes(), watched: a.Role == Chat, confined: a.site.Confined(), dir: a.site.Dir(), prompt: a.Prompt, env: c.options.Env, ration: a.tab.ration}
 	if how.far = distant(a.site); how.far != nil {
 		if err := how.far.Share(ctx, a.Prompt); err != nil {
 			return place.Command{}, err
@@ -192,6 +197,8 @@ func (c *Caller) run(parent context.Context, a attempt, heard *report, log io.Wr
 	case errors.Is(err, box.ErrLost):
 		// What the CLI said as its machine went down is not held against it.
 		return err
+	case heard.overdrawn != nil:
+		return heard.overdrawn
 	case heard.failure == nil && ctx.Err() != nil:
 		return context.Cause(ctx)
 	case heard.failure == nil && err != nil:

@@ -138,7 +138,7 @@ func (c *Caller) Call(ctx context.Context, site Site, request Request) (Answer, 
 }
 
 func (c *Caller) callAmong(ctx context.Context, site Site, request Request, all []*candidate) (Answer, error) {
-	answer, kept := Answer{Agent: all[0].spec}, ""
+	answer, kept, alone := Answer{Agent: all[0].spec}, "", false
 	for {
 		if err := c.stopped(ctx); err != nil {
 			return answer, err
@@ -148,6 +148,7 @@ func (c *Caller) callAmong(ctx context.Context, site Site, request Request, all 
 			return answer, c.failureOf(request, all[0].out)
 		}
 		next := attempt{Request: request, spec: who.spec, tool: who.tool, site: site, account: who.account}
+		next.tab = &tab{callKind: callKind{who.spec.String(), request.Role}, rationed: who.tool.rationed, alone: alone}
 		if c.options.Equipment != nil {
 			next.Prompt += c.options.Equipment.Briefing(request.Role)
 		}
@@ -173,7 +174,11 @@ func (c *Caller) callAmong(ctx context.Context, site Site, request Request, all 
 		answer.Usage, kept = answer.Usage.Plus(spent), keptEdits(request.Role)
 		failure, _ := errors.AsType[*Failure](err)
 		switch {
-		case failure == nil || failure.Kind == Timeout:
+		case failure != nil && failure.early:
+			alone = true
+			c.options.Emit(event.Event{Kind: event.Warning, Task: request.Task,
+				Text: fmt.Sprintf("%s has used its share of the budget, $%.2f; it is called again alone, with what is left", who.spec, next.tab.ration)})
+		case failure == nil || failure.Kind == Timeout || failure.Kind == Budget:
 			return answer, err
 		case failure.Kind == Transient && who.retries < c.options.Retries:
 			if err := c.backOff(ctx, failure, request.Task, who.retries); err != nil {

@@ -149,6 +149,7 @@ func TestUsageLimit(t *testing.T) {
 		calls.Wait()
 		equal(t, "calls", len(r.Calls()), 5)
 		equal(t, "warnings", len(r.texts(event.Warning)), 1)
+		equal(t, "notes of kept edits", strings.Count(strings.Join(r.prompts, ""), "still in this directory"), 1)
 	})
 	inBubble(t, "gives up in the end", func(t *testing.T, elapsed func() time.Duration) {
 		_, err := newRig(t, Options{}, prints(captured(t, "claude-limit"), 1)).call("claude")

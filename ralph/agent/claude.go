@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,11 +23,12 @@ func claude() *cli {
 		keys:        []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"},
 		nesting:     []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT"},
 		reportsCost: true,
+		rationed:    true,
 		interprets:  true,
 		needsTemp:   true,
 		command:     claudeCommand,
 		listen: func(r *report) listener {
-			return readEvents(r, weighClaude, (&claudeStream{report: r}).handle)
+			return readEvents(r, weighClaude, (&claudeStream{report: r, counted: map[string]bool{}}).handle)
 		},
 	}
 }
@@ -38,6 +40,9 @@ func claudeCommand(l launch) place.Command {
 	argv = append(argv, option("--append-system-prompt-file", l.spareInstructions())...)
 	if l.watched {
 		argv = append(argv, "--include-partial-messages")
+	}
+	if l.ration > 0 {
+		argv = append(argv, "--max-budget-usd", strconv.FormatFloat(l.ration, 'f', -1, 32))
 	}
 	const noSandbox = `{"sandbox":{"enabled":false}}`
 	// As root, claude refuses to skip permissions, so tools are allowed by name.
@@ -110,6 +115,7 @@ type claudeEvent struct {
 	Result         string
 	Errors         []string
 	Status         int     `json:"api_error_status"`
+	StopReason     string  `json:"stop_reason"`
 	TerminalReason string  `json:"terminal_reason"`
 	Cost           float64 `json:"total_cost_usd"`
 	Usage          claudeUsage
@@ -127,12 +133,15 @@ func (u claudeUsage) usage() event.Usage {
 	return event.Usage{Input: u.Input + u.CacheWrite, Cached: u.CacheRead, Output: u.Output}
 }
 
+const outOfBudget = "budget_exhausted"
+
 type claudeStream struct {
 	*report
-	lastMessage string
-	retried     bool
-	limited     bool
-	reset       time.Time
+	// counted holds the ids of messages. Those of subagents arrive interleaved.
+	counted map[string]bool
+	retried bool
+	limited bool
+	reset   time.Time
 }
 
 func (s *claudeStream) handle(e *claudeEvent) {
@@ -148,11 +157,14 @@ func (s *claudeStream) handle(e *claudeEvent) {
 		s.limited, s.reset = e.Limit.Status == "rejected", time.Unix(e.Limit.ResetsAt, 0)
 	case e.Type == "result":
 		s.usage = claudeTotal(e)
-		if e.IsError {
-			s.fail(s.classify(e))
-		} else {
+		switch {
+		case !e.IsError:
 			s.answer = e.Result
 			s.finish()
+		case e.TerminalReason == outOfBudget && e.StopReason == "end_turn" && s.answer != "":
+			s.finish() // The reply that used up the ration was the answer.
+		default:
+			s.fail(s.classify(e))
 		}
 	}
 }
@@ -160,8 +172,8 @@ func (s *claudeStream) handle(e *claudeEvent) {
 func (s *claudeStream) message(e *claudeEvent) {
 	s.retried, s.answered = false, false
 	// This count stands if the call is cut. Each block of a message repeats its usage.
-	if e.Message.ID != s.lastMessage {
-		s.lastMessage, s.usage = e.Message.ID, s.usage.Plus(e.Message.Usage.usage())
+	if !s.counted[e.Message.ID] {
+		s.counted[e.Message.ID], s.usage = true, s.usage.Plus(e.Message.Usage.usage())
 	}
 	for _, block := range e.Message.Content {
 		switch block.Type {
@@ -169,6 +181,7 @@ func (s *claudeStream) message(e *claudeEvent) {
 			s.said(block.Text)
 		case "tool_use":
 			s.used(block.Name, block.Input.String())
+			s.goingOn()
 		}
 	}
 }
@@ -189,7 +202,7 @@ func (s *claudeStream) classify(result *claudeEvent) *Failure {
 	switch {
 	case result.TerminalReason == "prompt_too_long":
 		failure.Kind = ContextTooLong
-	case result.TerminalReason == "budget_exhausted":
+	case result.TerminalReason == outOfBudget:
 		failure.Kind = Budget
 	case s.limited && (result.Status == http.StatusTooManyRequests || result.Status == 0):
 		failure.Kind, failure.reset = UsageLimit, s.reset

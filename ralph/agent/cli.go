@@ -4,12 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os/exec"
 	"path"
-	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
 
 	"git-dex/ralph/place"
 )
@@ -29,6 +24,8 @@ type cli struct {
 	// nesting lists the variables that the CLI sets for the commands it runs.
 	nesting     []string
 	reportsCost bool
+	// rationed says that the CLI reports its cost only at the end, and stops itself at launch.ration.
+	rationed bool
 	// noModel and noEffort say that the command line cannot choose one.
 	noModel, noEffort bool
 	// maxPrompt is in characters, and zero if unknown.
@@ -77,6 +74,8 @@ type launch struct {
 	dir, temp, file string
 	prompt          string
 	env             environment
+	// ration is the most that the call may cost, or zero.
+	ration float64
 	// far is nil on this machine.
 	far Distant
 }
@@ -121,13 +120,8 @@ func under(dir string, names ...string) []string {
 type environment []string
 
 func (e environment) get(key string) string {
-	for _, pair := range slices.Backward(e) {
-		name, value, _ := strings.Cut(pair, "=")
-		if name == key || runtime.GOOS == "windows" && strings.EqualFold(name, key) {
-			return value
-		}
-	}
-	return ""
+	value, _ := place.Getenv(e, key)
+	return value
 }
 
 // dir returns the directory that a variable names, or else the usual one.
@@ -138,20 +132,6 @@ func (e environment) firstSet(keys []string) string {
 	for _, key := range keys {
 		if e.get(key) != "" {
 			return key
-		}
-	}
-	return ""
-}
-
-// find returns a program's path, or "". It skips the relative entries of PATH,
-// through which a repository could supply the program.
-func (e environment) find(program string) string {
-	for _, dir := range filepath.SplitList(e.get("PATH")) {
-		if !filepath.IsAbs(dir) {
-			continue
-		}
-		if found, err := exec.LookPath(filepath.Join(dir, program)); err == nil {
-			return found
 		}
 	}
 	return ""
@@ -171,7 +151,7 @@ type Info struct {
 func Installed(env []string) []Info {
 	var infos []Info
 	for _, tool := range builtIn() {
-		infos = append(infos, Info{tool.name, environment(env).find(tool.name), tool.install, tool.login})
+		infos = append(infos, Info{tool.name, place.LookPath(env, tool.name), tool.install, tool.login})
 	}
 	return infos
 }

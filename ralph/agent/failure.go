@@ -41,6 +41,8 @@ type Failure struct {
 	chooser string
 	// reset is when a usage limit ends, or zero if that is unknown.
 	reset time.Time
+	// early says that a call used up its ration, and not the whole budget.
+	early bool
 }
 
 // Error says what happened and what to type next.

@@ -96,8 +96,7 @@ func (c *Caller) reserve(ctx context.Context, a attempt) (ticket, error) {
 	if most := c.options.MaxCalls; most > 0 && c.started >= most {
 		return ticket{}, overBudget(a.tool.name, fmt.Sprintf("%d call(s) is spent", most), "dex.maxCalls")
 	}
-	kind := callKind{a.spec.String(), string(a.Role)}
-	if hold, refusal := c.budget.afford(kind, c.options.ceilings()); refusal != nil {
+	if hold, refusal := c.budget.afford(a.tab, c.options.ceilings()); refusal != nil {
 		return ticket{}, refusal
 	} else if hold {
 		return ticket{pause: time.Minute, sooner: c.budget.settled}, nil
@@ -107,14 +106,14 @@ func (c *Caller) reserve(ctx context.Context, a attempt) (ticket, error) {
 	}
 	c.started++
 	c.lastID++
-	c.budget.running[kind]++
+	c.budget.running[a.tab] = true
 	return ticket{id: c.lastID}, nil
 }
 
-func (c *Caller) record(call event.Call) {
+func (c *Caller) record(t *tab, call event.Call) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.budget.settle(call)
+	c.budget.settle(t, call)
 	c.finished = append(c.finished, call)
 }
 

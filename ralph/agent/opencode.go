@@ -119,6 +119,8 @@ func (s *opencodeStream) endStep(reason string) {
 	}
 	s.cutSteps = 0
 	switch reason {
+	case "tool-calls":
+		s.goingOn()
 	case "stop":
 		s.finish()
 	case "length":

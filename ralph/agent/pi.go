@@ -107,6 +107,8 @@ func (s piStream) handle(e *piEvent) {
 		}
 	}
 	switch reply.StopReason {
+	case "toolUse":
+		s.goingOn()
 	case "stop":
 		s.finish()
 	case "length":

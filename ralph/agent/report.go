@@ -16,12 +16,16 @@ type report struct {
 	stop func(cause error)
 	// stopped is closed before the process is sent a signal.
 	stopped <-chan struct{}
+	// meter is told the usage so far, and returns a failure once a cap is reached.
+	meter func(used event.Usage) *Failure
 
 	usage event.Usage
 	// answer is the latest message, and counts only once answered is set.
 	answer   string
 	answered bool
 	failure  *Failure
+	// overdrawn is the meter's failure, which the CLI's last words do not replace.
+	overdrawn *Failure
 	// refusals counts the retries of a failed login since the model last spoke.
 	refusals int
 	// arriving cuts a message that arrives in pieces into lines, and is nil between messages.
@@ -62,6 +66,14 @@ func (r *report) said(text string) {
 func (r *report) used(tool, input string) {
 	r.refusals, r.answer = 0, ""
 	r.emit(event.CallActivity, oneLine(tool+" "+clip(input, maxActivity), maxActivity))
+}
+
+// goingOn records that a reply is counted in usage and that another is to follow, if the budget allows.
+func (r *report) goingOn() {
+	if failure := r.meter(r.usage); failure != nil {
+		r.overdrawn = failure
+		r.stop(failure)
+	}
 }
 
 // finish records a final event of success.

@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"git-dex/ralph/place"
 )
 
 // Distant is a Site that may be on another machine, where this one's disk says nothing about its files.
@@ -56,7 +58,7 @@ func (l launch) spareInstructions() string {
 // installed reports whether a built-in CLI is where the calls run.
 func (c *Caller) installed(name string) (bool, error) {
 	if c.options.Box == nil {
-		return environment(c.options.Env).find(name) != "", nil
+		return place.LookPath(c.options.Env, name) != "", nil
 	}
 	return c.options.Box.Has(name)
 }

@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"git-dex/gitx/config"
 	"git-dex/ralph/event"
 	"git-dex/ralph/place"
 )
@@ -53,6 +54,7 @@ func verdicts() map[string]verdict {
 		"claude-empty":              {kind: Transient, replies: 2, cost: 0.001216},
 		"claude-maxtokens":          {kind: Transient, replies: 4, cost: 0.002432},
 		"claude-budget":             {kind: Budget, replies: 1, cost: 0.000608},
+		"claude-budget-answered":    {text: "Committed hello.txt.", replies: 2, cost: 0.001216},
 		"claude-context":            {kind: ContextTooLong},
 		"claude-limit":              {kind: UsageLimit},
 		"claude-limit-subscription": {kind: UsageLimit},
@@ -260,15 +262,26 @@ func TestHugeOutput(t *testing.T) {
 	}
 }
 
+// Each CLI's answer may pass the limit of other lines, but not that of answers.
 func TestLongAnswerOfACLI(t *testing.T) {
 	for _, tool := range streaming() {
-		for size, want := range map[int]FailureKind{4 << 20: "", 9 << 20: Transient} {
+		for size, want := range map[int]FailureKind{maxLine + 1: "", maxAnswerLine + 1: Transient} {
 			long := strings.Repeat("p", size)
-			answer, err := newRig(t, Options{}, prints(strings.ReplaceAll(captured(t, tool.name+"-success"), "rc=0 bytes=30", long), 0)).call(tool.name)
+			stream := strings.ReplaceAll(captured(t, tool.name+"-success"), "rc=0 bytes=30", long)
+			answer, err := newRig(t, Options{}, func(_ context.Context, command place.Command) (int, error) {
+				_, err := io.WriteString(command.Stdout, stream)
+				return 0, err
+			}).call(tool.name)
 			equal(t, tool.name+" failure", kindOf(err), want)
 			equal(t, tool.name+" kept the answer", answer.Text == long, want == "")
 		}
 	}
+}
+
+func TestLargestPlanFitsInAnAnswer(t *testing.T) {
+	long := strings.Repeat("p", config.MaxFileSize)
+	answer, _ := newRig(t, Options{}, prints(`{"type":"result","result":"`+long+`"}`, 0)).call("claude")
+	equal(t, "kept the answer", answer.Text == long, true)
 }
 
 func TestEchoInDroppedOutputBlocksNothing(t *testing.T) {
@@ -324,7 +337,7 @@ func FuzzStream(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stream []byte, size uint8) {
 		for _, tool := range append(builtIn(), custom("mine", "")) {
 			hear := func(size int) *report {
-				heard := &report{emit: func(event.Kind, string) {}, stop: func(error) {}}
+				heard := &report{emit: func(event.Kind, string) {}, stop: func(error) {}, meter: func(event.Usage) *Failure { return nil }}
 				out := tool.listen(heard)
 				for piece := range slices.Chunk(stream, size) {
 					_, _ = out.Write(piece)

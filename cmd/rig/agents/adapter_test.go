@@ -111,6 +111,20 @@ func TestWritingCallCommits(t *testing.T) {
 	})
 }
 
+// The model's first reply calls a tool, and alone passes either cap. opencode reports it only
+// once the tool has ended, and so races the signal to its next reply.
+func TestCallIsStoppedAtACap(t *testing.T) {
+	onceEach(t, []string{"claude", "pi"}, func(t *testing.T, name, sandbox string) {
+		for _, caps := range []agent.Options{{MaxTokens: 1}, {MaxCost: 0.00001}} {
+			s := newSite(t, name, sandbox, &model.Server{}, "sleep 60")
+			s.options.MaxTokens, s.options.MaxCost = caps.MaxTokens, caps.MaxCost
+			if _, err := s.call(t.Context(), agent.Task, "Do it."); !agent.Fatal(err) || !strings.Contains(err.Error(), "was stopped") {
+				t.Errorf("at %d tokens or $%g: %v", caps.MaxTokens, caps.MaxCost, err)
+			}
+		}
+	})
+}
+
 func TestReadOnlyCallCanUseGit(t *testing.T) {
 	eachSetup(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
 		s := newSite(t, name, sandbox, &model.Server{}, `git log --format="$DEX_ROLE of %s"`)
