@@ -28,7 +28,7 @@ func TestTerminalRejectedDebateIsHeldAfresh(t *testing.T) {
 	term.Await(`Start a fresh debate\? \(y/N\)`)
 	term.Type(terminal.Enter)
 	term.AwaitExit(3)
-	matches(t, 1, "No plan yet", d.git("dex", "status"))
+	matches(t, 1, "^No current plan", d.git("dex", "status"))
 }
 
 func TestTerminalInterruptedFeedbackIsSentAgain(t *testing.T) {

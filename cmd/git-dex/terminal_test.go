@@ -150,7 +150,16 @@ func TestTerminalStrayEnterAcceptsNothing(t *testing.T) {
 	term.Await("^The draft was rejected")
 	matches(t, 0, "error|^Next", term.Screen())
 	matches(t, 0, "task", d.log("calls"))
-	matches(t, 1, "No plan yet", d.git("dex", "status"))
+	matches(t, 1, "^No current plan", d.git("dex", "status"))
+}
+
+func TestTerminalShowsTheRepair(t *testing.T) {
+	d := newDesk(t, "task() { echo broken >it; }\nrepair() { echo mended >it; }")
+	d.write("plan.md", "# One\n## Task 1: Write it\n")
+	d.git("config", "dex.check", "! grep -s broken it")
+	term := d.dex("run", "--no-review", "../plan.md")
+	term.AwaitExit(0)
+	term.Await(`^task 1: .* failed\ntask 1 repair: calling scripted\ntask 1: landed`)
 }
 
 func TestTerminalInterruptLosesNothing(t *testing.T) {

@@ -60,5 +60,5 @@ func placeOf(f review.Finding) string {
 func Undone(p *Page, undone ralph.Undone) {
 	p.Linef("Undid %s: %s is back at %s (it was at %s).", p.Paint(Bold, "git dex "+undone.Command), undone.Branch,
 		p.Paint(Yellow, gitx.ShortID(undone.To)), p.Paint(Yellow, gitx.ShortID(undone.From)))
-	p.Linef("The same command again takes this back.")
+	p.Linef("A second `git dex undo` takes this back.")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"git-dex/gitx"
+	"git-dex/ralph/agent"
 	"git-dex/ralph/event"
 )
 
@@ -43,6 +44,9 @@ func narrate(e event.Event) (string, Lasting) {
 	case event.GroupChanged:
 		return narrateGroup(e)
 	case event.CallStarted:
+		if e.Call.Role == string(agent.Repair) { // Without it, a failed check would seem to have landed.
+			return callName(e) + ": calling " + e.Call.Agent, Always
+		}
 		return callName(e) + ": calling " + e.Call.Agent, WithoutBoard
 	case event.CallActivity, event.CallText:
 		return callName(e) + ": " + e.Text, IfVerbose

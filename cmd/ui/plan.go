@@ -77,9 +77,13 @@ func Status(p *Page, s job.Status) {
 	for _, run := range s.Running {
 		p.Linef("Running: %s %s %s", run.Command, cmp.Or(run.Plan, run.Branch), p.Paint(Dim, "("+ralph.ShortRunID(run.ID)+", "+Count(run.Calls, "call")+" so far)"))
 	}
-	if s.Plan != nil {
+	switch {
+	case s.Plan != nil:
 		Plan(p, *s.Plan)
-	} else if s.Loop == nil {
+	case s.Loop != nil:
+	case len(s.Others) > 0:
+		p.Linef("No current plan.")
+	default:
 		p.Linef("No plan yet.")
 	}
 	if s.Loop != nil {
