@@ -35,7 +35,7 @@ func (s *subject) locate(repo *gitx.Repo, f Finding, workspace string) Finding {
 		f.Misplaced = fmt.Sprintf("the file ends at line %d", len(lines))
 	case f.Line > 0 && lines != nil:
 		f.Anchor = anchorOf(lines[f.Line-1])
-		if !patch.covers(f.Line) {
+		if !shows(patch, f.Line) {
 			f.Misplaced = "the line is outside the diff"
 		}
 		// Identical lines, such as two `return err`, are told apart by their order.
@@ -45,6 +45,18 @@ func (s *subject) locate(repo *gitx.Repo, f Finding, workspace string) Finding {
 	}
 	f.ID = ledger.Digest(f.File, strings.Join(words(f.Title), " "), f.Anchor, f.ID)[:8]
 	return f
+}
+
+// shows reports whether a patch has that line of the new file, changed or as context.
+func shows(patch string, number int) bool {
+	var at position
+	for line := range strings.Lines(patch) {
+		if at.line == number && (line[0] == '+' || line[0] == ' ') {
+			return true
+		}
+		at.pass(line)
+	}
+	return false
 }
 
 func countTwins(lines []string, line string) (twins int) {

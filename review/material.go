@@ -69,7 +69,7 @@ func (r *round) parts(ctx context.Context, d difference) []*part {
 	return parts
 }
 
-// position follows a patch through the new file, so that a part which starts inside a hunk can give its line.
+// position follows a patch's text through the new file. Its line is that of the text that comes next.
 type position struct {
 	line int
 	// op is the first byte of a line that has not ended yet.
@@ -144,13 +144,13 @@ func (r *round) render(ctx context.Context, f, before file) (header, body string
 	if isOmitted {
 		body = fmt.Sprintf("(%s, %d bytes, not shown)", omitted.Kind, omitted.Bytes)
 		if omitted.Kind == lockfileKind {
-			if stray := strayLines(patch.text); stray != "" {
+			if stray := strayLines(patch); stray != "" {
 				body += "\nThese added lines of it may be more than data. Check that none is code:\n" + stray
 			}
 		}
 		return header, body
 	}
-	return header + "--- " + from + "\n+++ " + to + "\n", patch.text
+	return header + "--- " + from + "\n+++ " + to + "\n", patch
 }
 
 var testPath = lazy.Regexp(`(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)(?:test_[^/]*|conftest\.py)$|[._-](?:test|spec)s?\.[^/]*$|Tests?\.[^/.]*$`)

@@ -55,30 +55,12 @@ func (c content) keys() (hunks, blobs string) {
 	return ledger.Digest(loose...), ledger.Digest(exact...)
 }
 
-// patch is what a review keeps of a file's diff: parsed, that takes several times the memory.
-type patch struct {
-	text string
-	// hunks are their lines in the new file.
-	hunks []gitx.Lines
-}
-
-func patchOf(parsed gitx.Patch) patch {
-	p := patch{text: parsed.Text()}
-	for _, hunk := range parsed.Hunks {
-		p.hunks = append(p.hunks, gitx.Lines{First: hunk.NewPosition, Last: hunk.NewPosition + hunk.NewLines - 1})
-	}
-	return p
-}
-
-func (p patch) covers(line int) bool {
-	return slices.ContainsFunc(p.hunks, func(hunk gitx.Lines) bool { return hunk.First <= int64(line) && int64(line) <= hunk.Last })
-}
-
 // subject is the change under review.
 type subject struct {
 	content
 	commits []gitx.Commit
-	patches map[string]patch
+	// patches are kept as text, by path: parsed, they take several times the memory.
+	patches map[string]string
 	// omitted lists, by path, the files whose text is not pasted.
 	omitted map[string]Omitted
 }
@@ -106,11 +88,11 @@ func readSubject(ctx context.Context, repo *gitx.Repo, base, head string) (*subj
 	}
 	s.omitted = omittedFiles(repo, base, changes, parsed)
 	size := 0
-	s.Files, s.patches = slices.Grow(s.Files, len(changes)), make(map[string]patch, len(changes))
+	s.Files, s.patches = slices.Grow(s.Files, len(changes)), make(map[string]string, len(changes))
 	for _, change := range changes {
 		diff := parsed[change.New.Path]
 		delete(parsed, change.New.Path)
-		s.patches[change.New.Path] = patchOf(diff)
+		s.patches[change.New.Path] = strings.Clone(diff.Text()) // Without the room that it grew in.
 		lines := hunkLines(change, diff)
 		_, isOmitted := s.omitted[change.New.Path]
 		place := "unread"

@@ -1,6 +1,9 @@
 package ledger_test
 
 import (
+	"encoding/json"
+	"fmt"
+	"slices"
 	"testing"
 
 	"git-dex/gitx/ledger"
@@ -12,12 +15,15 @@ func TestAListIsEncodedAsPartOfItsObject(t *testing.T) {
 		Name string
 		List []item `json:"list,omitempty"`
 	}
-	for _, count := range []int{1, 2, 300} {
+	for _, count := range []int{0, 1, 2, 300} {
 		list := make([]item, count)
-		list[0] = item{"a<b>", "one\ntwo"}
-		got, want := ledger.JSONWithList("r", object{Name: "n"}, "list", list), ledger.JSON("r", object{"n", list})
-		if string(got.Content) != string(want.Content) {
-			t.Errorf("%d items: got %s, want %s", count, got.Content, want.Content)
+		for i := range list {
+			list[i] = item{fmt.Sprint("a<b>", i), "one\ntwo"}
+		}
+		var got object
+		record := ledger.JSONWithList("r", object{Name: "n"}, "list", list)
+		if err := json.Unmarshal(record.Content, &got); err != nil || got.Name != "n" || !slices.Equal(got.List, list) {
+			t.Errorf("%d items: got %s (%v)", count, record.Content, err)
 		}
 	}
 }

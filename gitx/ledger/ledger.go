@@ -51,15 +51,15 @@ func Text(path, text string) Record {
 // JSON makes a record that reads well in `git log -p`.
 func JSON[T any](path string, value T) Record {
 	var content bytes.Buffer
-	encode(&content, "", value)
+	encode(&content, "  ", value)
 	return Record{Path: path, Content: append(content.Bytes(), '\n')}
 }
 
-// JSONWithList is JSON for an object with one further key, whose list may be long.
-// Encoded at one go, that would take several times its size.
+// JSONWithList is JSON for an object with one further key, whose list may be long. Each item gets a line:
+// encoded at one go, the list would take several times its size.
 func JSONWithList[T, Item any](path string, object T, key string, list []Item) Record {
 	var content bytes.Buffer
-	encode(&content, "", object)
+	encode(&content, "  ", object)
 	content.Truncate(content.Len() - len("\n}"))
 	fmt.Fprintf(&content, ",\n  %q: [", key)
 	for i, item := range list {
@@ -67,7 +67,7 @@ func JSONWithList[T, Item any](path string, object T, key string, list []Item) R
 			content.WriteByte(',')
 		}
 		content.WriteString("\n    ")
-		if encode(&content, "    ", item); i == 100 {
+		if encode(&content, "", item); i == 100 {
 			content.Grow(content.Len() / 90 * (len(list) - i)) // Room for the rest, going by these.
 		}
 	}
@@ -75,10 +75,10 @@ func JSONWithList[T, Item any](path string, object T, key string, list []Item) R
 	return Record{Path: path, Content: content.Bytes()}
 }
 
-func encode[T any](content *bytes.Buffer, margin string, value T) {
+func encode[T any](content *bytes.Buffer, indent string, value T) {
 	encoder := json.NewEncoder(content)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(margin, "  ")
+	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
 		panic(err) // Records are plain structs.
 	}

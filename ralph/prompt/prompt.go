@@ -115,7 +115,7 @@ const preamble = "You are called by git-dex, a program that runs unattended and 
 // data fences text with a tag that depends on the text, which therefore cannot close it.
 func data(name, text string) string {
 	tag := "data-" + ledger.Digest(text)[:20]
-	return fmt.Sprintf("<%s name=%q>\n%s\n</%s>", tag, name, strings.TrimRight(strings.ToValidUTF8(text, "\uFFFD"), "\n"), tag)
+	return fmt.Sprintf("<%s name=%q>\n", tag, name) + strings.TrimRight(strings.ToValidUTF8(text, "\uFFFD"), "\n") + "\n</" + tag + ">"
 }
 
 // Clip shortens text to about limit bytes, at the end of a line, and says so.
