@@ -46,12 +46,16 @@ func (r *Repo) Log(ctx context.Context, request LogRequest) ([]Commit, error) {
 		args = append(args, "--max-count="+request.Limit)
 	}
 	args = append(args, "--end-of-options", request.Tip)
-	for _, not := range request.Not {
+	return r.listCommits(ctx, append(args, r.excluding(request.Not)...))
+}
+
+func (r *Repo) excluding(revisions []string) (args []string) {
+	for _, not := range revisions {
 		if not != "" && not != r.EmptyTree() {
 			args = append(args, "^"+not)
 		}
 	}
-	return r.listCommits(ctx, args)
+	return args
 }
 
 func (r *Repo) listCommits(ctx context.Context, selection []string) ([]Commit, error) {

@@ -3,8 +3,10 @@ package ralph
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"git-dex/gitx"
+	"git-dex/ralph/plan"
 )
 
 func planBranch(name string) string { return "dex/" + name }
@@ -31,7 +33,28 @@ func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (target
 	if err == nil {
 		t.progress, err = e.progress(ctx, s, t.tip)
 	}
+	if err == nil && t.switches && t.existing == "" && len(t.done) < len(s.Groups) {
+		return e.followWork(ctx, s, t)
+	}
 	return t, err
+}
+
+// followWork turns from a branch that is yet to be made to the one where the plan has come further, if there is one.
+func (e *Engine) followWork(ctx context.Context, s *Stored, fresh target) (target, error) {
+	view, err := e.Ledger.View()
+	if err != nil || !slices.ContainsFunc(s.Groups, func(group plan.Group) bool { return e.everLanded(view, s.Name, group.Key) }) {
+		return fresh, err
+	}
+	branch, err := e.Repo.BranchWith(ctx, PlanTrailer+": "+s.Name, s.Floor, fresh.tip, gitx.BranchRef(fresh.trunk.Branch))
+	if err != nil || branch == "" {
+		return fresh, err
+	}
+	t, err := e.targetOf(ctx, s, branch)
+	if err != nil || len(t.done) <= len(fresh.done) {
+		return fresh, err
+	}
+	t.switches = true
+	return t, nil
 }
 
 // branchFor picks the branch: the one asked for, else the current one, else, on the default branch or none, the work's own.

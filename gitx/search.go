@@ -1,0 +1,20 @@
+package gitx
+
+import (
+	"context"
+	"regexp"
+	"strings"
+)
+
+// BranchWith names a branch that has the newest commit with this whole line in its message, or returns "".
+// The history of the revisions in not is left out. Of several branches it takes the first that stopped moving,
+// because the others were built on top of it.
+func (r *Repo) BranchWith(ctx context.Context, line string, not ...string) (string, error) {
+	args := []string{"rev-list", "--max-count=1", "--ignore-missing", "--extended-regexp", "--grep=^" + regexp.QuoteMeta(line) + "$", "--branches", "--end-of-options"}
+	commit, err := r.git(ctx, append(append(args, r.excluding(not)...), "--")...)
+	if commit = strings.TrimSpace(commit); err != nil || commit == "" {
+		return "", err
+	}
+	branch, err := r.git(ctx, "for-each-ref", "--count=1", "--sort=committerdate", "--format=%(refname:lstrip=2)", "--contains", commit, "refs/heads")
+	return strings.TrimSpace(branch), err
+}
