@@ -25,11 +25,13 @@ func TestBudgetIsUsedAndNeverPassed(t *testing.T) {
 		for running := []*tab{}; ; {
 			next := &tab{callKind: callKind{"codex", Review}}
 			hold, refusal := b.afford(next, ceilings)
-			if len(running) > 0 && (hold || refusal != nil || random.IntN(4) == 0) {
+			starts := !hold && refusal == nil
+			if len(running) == 0 && !starts {
+				break
+			}
+			if len(running) > 0 && (!starts || random.IntN(4) == 0) {
 				b.settle(running[0], event.Call{Usage: event.Usage{Input: each}})
 				running = running[1:]
-			} else if refusal != nil || hold {
-				break
 			} else {
 				b.running[next], running = true, append(running, next)
 			}

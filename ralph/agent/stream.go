@@ -49,6 +49,10 @@ func (w *lineWriter) hold(p []byte) {
 		w.skipping = size > w.limit(w.partial[:maxLine/2])
 	}
 	if !w.skipping {
+		if size := len(w.partial) + len(p); size > max(cap(w.partial), maxLine) {
+			// Growing by small steps would leave several times a long answer as garbage.
+			w.partial = append(make([]byte, 0, min(4*size, maxAnswerLine)), w.partial...)
+		}
 		w.partial = append(w.partial, p...)
 	}
 }

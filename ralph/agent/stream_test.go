@@ -264,16 +264,21 @@ func TestHugeOutput(t *testing.T) {
 
 // Each CLI's answer may pass the limit of other lines, but not that of answers.
 func TestLongAnswerOfACLI(t *testing.T) {
+	const short = "rc=0 bytes=30"
+	filler := bytes.Repeat([]byte("p"), maxAnswerLine+1)
 	for _, tool := range streaming() {
-		for size, want := range map[int]FailureKind{maxLine + 1: "", maxAnswerLine + 1: Transient} {
-			long := strings.Repeat("p", size)
-			stream := strings.ReplaceAll(captured(t, tool.name+"-success"), "rc=0 bytes=30", long)
+		for size, want := range map[int]FailureKind{maxLine + 1: "", len(filler): Transient} {
 			answer, err := newRig(t, Options{}, func(_ context.Context, command place.Command) (int, error) {
-				_, err := io.WriteString(command.Stdout, stream)
-				return 0, err
+				for i, part := range strings.Split(captured(t, tool.name+"-success"), short) {
+					if i > 0 {
+						_, _ = command.Stdout.Write(filler[:size])
+					}
+					_, _ = io.WriteString(command.Stdout, part)
+				}
+				return 0, nil
 			}).call(tool.name)
 			equal(t, tool.name+" failure", kindOf(err), want)
-			equal(t, tool.name+" kept the answer", answer.Text == long, want == "")
+			equal(t, tool.name+" kept the answer", answer.Text == string(filler[:size]), want == "")
 		}
 	}
 }

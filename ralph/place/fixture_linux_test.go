@@ -61,7 +61,7 @@ func newWorld(tb testing.TB, mechanism Mechanism) *world {
 	w := &world{TB: tb, root: root}
 	w.options = Options{
 		Sandbox: string(mechanism), Protect: []string{w.path("checkout")},
-		Env: []string{"HOME=" + w.path("home"), "PATH=" + w.path("bin") + ":/usr/bin:/bin", "ROOT=" + root, "SELF=" + self},
+		Env: []string{"HOME=" + w.path("home"), "PATH=" + w.path("bin") + ":/usr/bin:/bin", "ROOT=" + root, "SELF=" + self, "GORACE=atexit_sleep_ms=0"},
 	}
 	w.command = Command{Dir: w.path("work"), Temp: w.path("tmp"), Access: Access{Writable: []string{w.path("work")}}}
 	w.write("checkout/file", "mine")

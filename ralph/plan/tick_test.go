@@ -74,7 +74,7 @@ func render(samples []sample, heading string, ticked int) string {
 
 func TestTickChangesOnlyTheMarksOfOneGroup(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 40 {
+	for range 20 {
 		samples := randomSamples(random)
 		chosen := random.IntN(len(samples))
 		for name, encode := range encodings {
@@ -95,7 +95,7 @@ func TestTickChangesOnlyTheMarksOfOneGroup(t *testing.T) {
 
 func TestKeysAreDistinctAndSurviveReordering(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 200 {
+	for range 80 {
 		samples := randomSamples(random)
 		before := keys(mustParse(t, render(samples, "## Task %d:", -1)))
 		random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })

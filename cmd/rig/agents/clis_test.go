@@ -43,7 +43,8 @@ var clis = map[string]cli{
 	"pi": {
 		env: []string{"PI_OFFLINE=1"},
 		home: rig.Files{".pi/agent/models.json": `{"providers": {"scripted":
-			{"api": "anthropic-messages", "baseUrl": "$URL", "apiKey": "unused", "models": [{"id": "model"}]}}}`},
+			{"api": "anthropic-messages", "baseUrl": "$URL", "apiKey": "unused",
+				"models": [{"id": "model", "cost": {"input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 3.75}}]}}}`},
 	},
 	"droid": {
 		env: []string{"FACTORY_API_BASE_URL=$URL", "FACTORY_DROID_AUTO_UPDATE_ENABLED=false"},
