@@ -1,6 +1,7 @@
 package gitx
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -151,22 +152,25 @@ func (r *Repo) Append(ctx context.Context, request AppendRequest) error {
 	_ = os.Remove(stream.Name())
 	defer func() { _, _ = stream.Close(), os.Remove(stream.Name()) }()
 
-	var text strings.Builder
-	fmt.Fprintf(&text, "commit %s\ncommitter %s <%s> now\ndata %d\n%s\n",
+	text := bufio.NewWriter(stream)
+	fmt.Fprintf(text, "commit %s\ncommitter %s <%s> now\ndata %d\n%s\n",
 		request.Ref, request.Author.Name, request.Author.Email, len(request.Message), request.Message)
 	if request.Parent != "" {
-		fmt.Fprintf(&text, "from %s\n", request.Parent)
+		fmt.Fprintf(text, "from %s\n", request.Parent)
 	}
 	if request.Merge != "" {
-		fmt.Fprintf(&text, "merge %s\n", request.Merge)
+		fmt.Fprintf(text, "merge %s\n", request.Merge)
 	}
 	for _, file := range request.Files {
-		fmt.Fprintf(&text, "M 100644 inline %s\ndata %d\n%s\n", file.Path, len(file.Content), file.Content)
+		fmt.Fprintf(text, "M 100644 inline %s\ndata %d\n", file.Path, len(file.Content))
+		_, _ = text.Write(file.Content) // A record may be large, and fmt would copy it.
+		fmt.Fprintln(text)
 	}
 	for _, file := range request.Stored {
-		fmt.Fprintf(&text, "M 100644 %s %s\n", file.Blob, file.Path)
+		fmt.Fprintf(text, "M 100644 %s %s\n", file.Blob, file.Path)
 	}
-	if _, err := stream.WriteString(text.String() + "done\n"); err != nil {
+	fmt.Fprintln(text, "done")
+	if err := text.Flush(); err != nil {
 		return err
 	}
 	if _, err := stream.Seek(0, io.SeekStart); err != nil {
