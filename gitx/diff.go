@@ -131,7 +131,7 @@ func (p Patch) Text() string {
 var ErrDiffTooLarge = errors.New("the diff is too large")
 
 // Patches returns the patch of each of the changes between from and to, by new
-// path. Content decides what is binary: an attribute cannot hide text.
+// path. Name and content decide what is binary: an attribute cannot hide text.
 func (r *Repo) Patches(ctx context.Context, from, to string, changes []Change, maxBytes int64) (map[string]Patch, error) {
 	patches := make(map[string]Patch, len(changes))
 	if err := r.readPatches(ctx, diffTree("-p", "-M", "-U3", from, to), &maxBytes, patches); err != nil {
@@ -143,7 +143,7 @@ func (r *Repo) Patches(ctx context.Context, from, to string, changes []Change, m
 		if !parsed {
 			return nil, fmt.Errorf("git's diff of %q could not be read", change.New.Path)
 		}
-		if patch.Binary && r.IsText(change) {
+		if patch.Binary && (isSourceName(change.New.Path) && change.New.Exists() || r.isText(change)) {
 			hidden = append(hidden, change)
 		}
 	}
@@ -189,8 +189,8 @@ func (r *Repo) readPatches(ctx context.Context, args []string, budget *int64, pa
 	return err
 }
 
-// IsText judges the newest version by its start. NULs alone do not make it binary: source code can hold them, and UTF-16 does.
-func (r *Repo) IsText(change Change) bool {
+// isText judges the newest version by its start. NULs alone do not make it binary: source code can hold them, and UTF-16 does.
+func (r *Repo) isText(change Change) bool {
 	version := change.New
 	if !version.HasContent() {
 		version = change.Old
