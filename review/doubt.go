@@ -15,6 +15,9 @@ var (
 
 // withoutEcho drops what an answer repeats of the prompt's data, where a branch could plant a verdict on itself.
 func withoutEcho(answer string) string {
+	if !strings.Contains(answer, "<data-") && !strings.Contains(answer, "+") {
+		return answer // It may be long, and is spared a copy.
+	}
 	var own strings.Builder
 	own.Grow(len(answer))
 	closing := ""

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"git-dex/cmd/rig"
@@ -28,22 +29,22 @@ func TestRandomDetours(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			script := "put() { git add -A; git commit -q --allow-empty -m \"$1\"; }\ngit switch -qc topic\n"
+			script := []string{"put() { git add -A; git commit -q --allow-empty -m \"$1\"; }\ngit switch -qc topic\n"}
 			for step := range 5 {
 				file := fmt.Sprint("f", random.IntN(2))
 				edits := []string{"echo old >" + file, fmt.Sprintf("echo try%d >%s", step, file), "rm -f " + file}
-				script += fmt.Sprintf("%s; %s; put 'Step %d'\n", edits[random.IntN(len(edits))], []string{":", fmt.Sprintf("echo own >own%d", step)}[random.IntN(2)], step)
+				script = append(script, fmt.Sprintf("%s; %s; put 'Step %d'\n", edits[random.IntN(len(edits))], []string{":", fmt.Sprintf("echo own >own%d", step)}[random.IntN(2)], step))
 			}
 			for _, file := range []string{"f0", "f1"} {
-				script += fmt.Sprintf("echo %s >%s; put 'Settle %[2]s'\n", []string{"old", "theirs"}[random.IntN(2)], file)
+				script = append(script, fmt.Sprintf("echo %s >%s; put 'Settle %[2]s'\n", []string{"old", "theirs"}[random.IntN(2)], file))
 			}
-			script += `git switch -q main; echo theirs >f0; echo theirs >f1; put Theirs; git switch -q topic
+			end := `git switch -q main; echo theirs >f0; echo theirs >f1; put Theirs; git switch -q topic
 merged=$(git merge-tree --write-tree main topic)
 git dex finalize --squash ` + []string{"fold", "none"}[random.IntN(2)] + `
 git diff --exit-code "$merged" topic >&2
 git dex finalize | grep 'already final'
 [ ! -s "$LOG/calls" ]`
-			if _, err := rig.Output(world.Command(repo, "sh", "-ec", script)); err != nil {
+			if _, err := rig.Output(world.Command(repo, "sh", "-ec", strings.Join(script, "")+end)); err != nil {
 				t.Fatal(err)
 			}
 		})
