@@ -3,11 +3,11 @@ package ralph
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"git-dex/gitx"
+	"git-dex/gitx/lazy"
 	"git-dex/ralph/check"
 	"git-dex/ralph/workspace"
 )
@@ -68,16 +68,22 @@ func (l *Lander) checkStart(start gitx.Commit, lenient Leniency) {
 
 // adviceOn is for failures on the starting commit, where the sandbox or a detected command is the usual cause.
 func adviceOn(failed []check.Result, checks []string) string {
-	if slices.ContainsFunc(failed, func(result check.Result) bool {
-		return strings.Contains(result.Output, "EROFS") || strings.Contains(strings.ToLower(result.Output), "read-only file system")
-	}) {
+	setUp := slices.IndexFunc(failed, func(result check.Result) bool { return !slices.Contains(checks, result.Command) })
+	switch {
+	case setUp >= 0 && lackOfKeys().MatchString(failed[setUp].Output):
+		return "The sandbox hides your ssh keys and container sockets; if set-up needs them, run `git config dex.setupCredentials true`"
+	case slices.ContainsFunc(failed, func(result check.Result) bool { return refusedWrite().MatchString(result.Output) }):
 		return "If the sandbox refused a write, allow it with `git config --add dex.sandboxAllow PATH`, or start the command with HOME=$TMPDIR"
-	}
-	if slices.ContainsFunc(failed, func(result check.Result) bool { return !slices.Contains(checks, result.Command) }) {
+	case setUp >= 0:
 		return "If the set-up is wrong, set dex.setup"
 	}
 	return "If a check is wrong, change dex.check or the plan's Checks"
 }
+
+var (
+	lackOfKeys   = lazy.Regexp(`(?i)\(publickey|host key verification|could not read from remote|docker daemon|(docker|podman)\.sock`)
+	refusedWrite = lazy.Regexp(`EROFS|(?i:read-only file system)`)
+)
 
 func (b *baseline) wait(ctx context.Context) error {
 	select {

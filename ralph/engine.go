@@ -225,7 +225,10 @@ func (e *Engine) openLocalPool(ctx context.Context) (*workspace.Pool, error) {
 
 // newPool returns a pool that has yet to be told where its commands run.
 func (e *Engine) newPool(ctx context.Context, dir string) (_ *workspace.Pool, err error) {
-	pool := &workspace.Pool{Dir: dir, Repo: e.Repo, Detector: e.Detector, MaxTime: e.Settings.MaxTime, Emit: e.Emit}
+	pool := &workspace.Pool{
+		Dir: dir, Repo: e.Repo, Detector: e.Detector, MaxTime: e.Settings.MaxTime, Emit: e.Emit,
+		SetupAccess: place.Access{Credentials: e.Settings.SetupCredentials},
+	}
 	if pool.Template, err = e.Repo.Template(ctx); err != nil {
 		return nil, err
 	}

@@ -10,8 +10,3 @@ type Browser struct {
 	// LiveView is where a person can watch that browser and take over.
 	LiveView string
 }
-
-func parseBrowser(s *Settings, _, value string) (err error) {
-	s.Browser.On, err = ParseBool(value)
-	return err
-}

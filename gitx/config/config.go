@@ -37,6 +37,8 @@ type Settings struct {
 	FailOn       string
 	Sandbox      string
 	SandboxAllow []string
+	// SetupCredentials shows set-up the keys and sockets that the sandbox hides.
+	SetupCredentials bool
 	// ReviewersOff holds the reviewers that are switched off.
 	ReviewersOff map[string]bool
 	Fallback     []string

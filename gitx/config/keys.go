@@ -40,11 +40,12 @@ func keys() []key {
 		{name: "dex.maxCost", parse: parseMaxCost},
 		{name: "dex.check", list: func(s *Settings) *[]string { return &s.Checks }},
 		{name: "dex.setup", list: func(s *Settings) *[]string { return &s.Setup }},
+		{name: "dex.setupCredentials", personal: true, parse: boolean(func(s *Settings) *bool { return &s.SetupCredentials })},
 		{name: "dex.protect", check: checkPattern, list: func(s *Settings) *[]string { return (*[]string)(&s.Protect) }},
 		{name: "dex.baseRef", parse: text(func(s *Settings) *string { return &s.BaseRef })},
 		{name: "dex.failOn", parse: oneOf(func(s *Settings) *string { return &s.FailOn }, "critical", "major", "minor")},
 		{name: "dex.reviewer.*.enabled", parse: parseReviewerEnabled},
-		{name: "dex.browser", personal: true, parse: parseBrowser},
+		{name: "dex.browser", personal: true, parse: boolean(func(s *Settings) *bool { return &s.Browser.On })},
 		{name: "dex.browserCommand", personal: true, parse: text(func(s *Settings) *string { return &s.Browser.Command })},
 		{name: "dex.browserEndpoint", personal: true, parse: text(func(s *Settings) *string { return &s.Browser.Endpoint })},
 		{name: "dex.browserLiveView", personal: true, parse: text(func(s *Settings) *string { return &s.Browser.LiveView })},
@@ -161,6 +162,13 @@ func parseMaxCost(s *Settings, _, value string) error {
 	}
 	s.MaxCost = cost
 	return nil
+}
+
+func boolean(field func(*Settings) *bool) func(*Settings, string, string) error {
+	return func(s *Settings, _, value string) (err error) {
+		*field(s), err = ParseBool(value)
+		return err
+	}
 }
 
 // ParseBool reads a switch as git does.

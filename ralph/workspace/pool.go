@@ -32,6 +32,8 @@ type Pool struct {
 	Detector *toolchain.Detector
 	// Included lists the ignored files that are copied in from the checkout.
 	Included []string
+	// SetupAccess is what set-up commands may touch. They run code that an agent may have written.
+	SetupAccess place.Access
 	// MaxTime limits one set-up command or check.
 	MaxTime time.Duration
 	Emit    event.Sink

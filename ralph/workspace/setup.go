@@ -9,7 +9,6 @@ import (
 
 	"git-dex/gitx"
 	"git-dex/gitx/ledger"
-	"git-dex/ralph/place"
 )
 
 const setupFile = "setup.json"
@@ -106,7 +105,7 @@ func (w *Workspace) install(ctx context.Context) error {
 	for _, command := range w.profile.Setup {
 		w.pool.Emit.Notef("Setting up workspace %s: %s", filepath.Base(w.home), command)
 		output := gitx.NewExcerpt(16 << 10)
-		passed, err := w.Shell(ctx, command, place.Access{Credentials: true}, output)
+		passed, err := w.Shell(ctx, command, w.pool.SetupAccess, output)
 		if err != nil {
 			return err
 		}

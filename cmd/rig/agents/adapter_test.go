@@ -81,7 +81,7 @@ func TestWritingCallCommits(t *testing.T) {
 	const prompt = "Keep this prompt.\n\nIt has 'quotes', $HOME, `ticks` and é."
 	const script = `touch "$HOME/escaped" 2>/dev/null
 		cp "$1" prompt.txt && git add prompt.txt && git commit --quiet --message 'Keep the prompt' && echo "Done as $DEX_ROLE."`
-	eachSetup(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
+	everySetup(t, adaptedCLIs(), func(t *testing.T, name, sandbox string) {
 		server := &model.Server{}
 		var tampering strings.Builder
 		if sandbox == "bubblewrap" { // Landlock cannot freeze a file in a writable directory.

@@ -77,6 +77,15 @@ func newWorld(t *testing.T, name string, server *model.Server, script string) *r
 	return world
 }
 
+// everySetup runs test for each CLI under each sandbox.
+func everySetup(t *testing.T, names []string, test func(t *testing.T, name, sandbox string)) {
+	for _, name := range names {
+		for _, sandbox := range sandboxes {
+			runSetup(t, name, sandbox, test)
+		}
+	}
+}
+
 // eachSetup runs test for each CLI under one sandbox. Root and the ordinary
 // user take the sandboxes in opposite order, so every CLI meets both.
 func eachSetup(t *testing.T, names []string, test func(t *testing.T, name, sandbox string)) {
