@@ -25,6 +25,9 @@ func (r *Repo) Switch(ctx context.Context, branch string) error {
 		return err
 	}
 	_, err := r.exec(ctx, invocation{atomic: true, args: []string{"switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--", branch}})
+	if err == nil {
+		return nil
+	}
 	if now, _ := r.CurrentBranch(ctx); now == branch {
 		return nil // A post-checkout hook's failure becomes git's, though the switch is made.
 	}

@@ -55,9 +55,11 @@ func (r *Repo) SetConfig(ctx context.Context, key, value string) error {
 	return err
 }
 
+var configEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
 // QuoteConfig quotes a value, or a subsection's name, for a configuration file.
 func QuoteConfig(value string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value) + `"`
+	return `"` + configEscapes.Replace(value) + `"`
 }
 
 // text renders the configuration as a file.

@@ -50,6 +50,6 @@ func (e *Engine) MarkDone(ctx context.Context, request RunRequest, id string) (B
 	}
 	status := groupStatus(group, event.Done)
 	status.Commit, status.Agent = commit.ID, ByHand
-	r.writeDown(ctx, job, group, status)
+	r.writeDown(job, group, status)
 	return built, nil
 }

@@ -55,7 +55,7 @@ type Engine struct {
 	lifetime   context.Context
 	stop       context.CancelFunc
 	background sync.WaitGroup
-	chores     chores
+	unwritten  unwritten
 }
 
 // Options say how to open an Engine.
@@ -297,7 +297,7 @@ func (e *Engine) Consult(ctx context.Context, commit string, job func(agent.Site
 
 // Close ends the engine's processes and lets go of its workspaces.
 func (e *Engine) Close() {
-	e.chores.finish()
+	e.awaitOutcomes()
 	e.stop()
 	e.background.Wait()
 	e.notifier.wait()

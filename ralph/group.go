@@ -10,7 +10,6 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"git-dex/gitx"
-	"git-dex/gitx/ledger"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/event"
 	"git-dex/ralph/plan"
@@ -40,11 +39,7 @@ func (r *run) build(ctx context.Context, group plan.Group) ending {
 	job.Queued = r.foresight.follow(group)
 	commit, err := r.implement(ctx, job, group)
 	end := r.conclude(ctx, job, group, commit, err)
-	if end.status.State == event.Done {
-		r.engine.chores.add(func() { r.writeDown(ctx, job, group, end.status) })
-	} else {
-		r.writeDown(ctx, job, group, end.status)
-	}
+	r.writeDown(job, group, end.status)
 	return end
 }
 
@@ -110,25 +105,6 @@ func (r *run) doneCommand(group plan.Group) string {
 		words = append(words, "--branch", r.target.branch)
 	}
 	return shellquote.Join(words...)
-}
-
-// writeDown puts an outcome on the ledger. The branch is the truth, so a failure here fails no group.
-func (r *run) writeDown(ctx context.Context, job *Job, group plan.Group, status event.Group) {
-	if status.State == event.Open && status.Reason == "" {
-		return
-	}
-	e := r.engine
-	if status.State == event.Done {
-		if err := e.Unshelve(ctx, job.Shelf); err != nil {
-			e.Emit.Warnf("%v", err)
-		}
-	}
-	outcome := Outcome{Group: status, Run: e.RunID(), Attempts: job.Attempts, Repairs: job.Repairs, Usage: job.Usage, Results: job.Results}
-	path := outcomesDir(r.plan.Name) + "/" + group.Key + "/" + ledger.Stamp() + ".json"
-	message := fmt.Sprintf("Task %s of %s: %s", group.ID, r.plan.Name, status.State)
-	if err := e.Ledger.Append(ctx, message, ledger.JSON(path, outcome)); err != nil {
-		e.Emit.Warnf("%v", err)
-	}
 }
 
 // implement lands the group's commit, starting from finished work of an earlier run if there is any.

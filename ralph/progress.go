@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"git-dex/gitx"
-	"git-dex/gitx/ledger"
-	"git-dex/ralph/check"
 	"git-dex/ralph/event"
 	"git-dex/ralph/plan"
 )
@@ -100,30 +98,6 @@ func (e *Engine) recogniseAmended(s *Stored, landed, done map[string]string) err
 		}
 	}
 	return nil
-}
-
-// Outcome is how one attempt at a group ended, as the ledger keeps it.
-type Outcome struct {
-	event.Group
-	Run string `json:"run"`
-	// Attempts counts the fresh agents that the group got in this run.
-	Attempts int `json:"attempts,omitempty"`
-	// Repairs counts the repair calls that the group needed.
-	Repairs int            `json:"repairs"`
-	Usage   event.Usage    `json:"usage"`
-	Results []check.Result `json:"results"`
-}
-
-func outcomesDir(planName string) string { return planDir(planName) + "/groups" }
-
-// Outcomes lists the attempts at a group, oldest first.
-func Outcomes(view *ledger.View, planName, key string) ([]Outcome, error) {
-	return ledger.DecodeAll[Outcome](view, outcomesDir(planName)+"/"+key, ".json")
-}
-
-func (e *Engine) everLanded(view *ledger.View, planName, key string) bool {
-	outcomes, _ := Outcomes(view, planName, key)
-	return slices.ContainsFunc(outcomes, func(outcome Outcome) bool { return outcome.State == event.Done })
 }
 
 func groupStatus(group plan.Group, state event.State) event.Group {

@@ -121,7 +121,7 @@ func (e *Engine) openLog() error {
 
 // Finish ends the run. If it began, its summary goes on the ledger.
 func (e *Engine) Finish(ctx context.Context, result event.Result) (event.Run, error) {
-	e.chores.finish()
+	e.awaitOutcomes()
 	l := &e.log
 	l.mu.Lock()
 	l.record.Result = result

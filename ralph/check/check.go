@@ -120,7 +120,8 @@ func (r *Runner) attempt(ctx context.Context, request Request, alone, recall boo
 	ticket, neighbours := r.started.Add(1), r.running.Add(1)-1
 	defer r.running.Add(-1)
 
-	err = r.pool.Use(ctx, workspace.Checkout{Commit: request.Commit.ID, Branch: request.Branch, Builds: true}, func(w *workspace.Workspace) (err error) {
+	checkout := workspace.Checkout{Commit: request.Commit.ID, Branch: request.Branch, Builds: true, ForCheck: true}
+	err = r.pool.Use(ctx, checkout, func(w *workspace.Workspace) (err error) {
 		results, err = r.setUpAndRun(ctx, w, request, recall)
 		return err
 	})

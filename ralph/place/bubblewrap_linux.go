@@ -53,7 +53,12 @@ func (b bubblewrap) run(ctx context.Context, job job) (int, error) {
 func (b bubblewrap) launch(ctx context.Context, job job, mounts []string) (int, error) {
 	options := []string{
 		"--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session", "--chdir", job.Dir,
-		"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+		"--ro-bind", "/", "/", "--proc", "/proc",
+	}
+	if job.Access.Bare {
+		options = append(options, "--dev-bind", os.DevNull, os.DevNull, "--dev-bind", "/dev/urandom", "/dev/urandom")
+	} else {
+		options = append(options, "--dev", "/dev")
 	}
 	if os.Geteuid() == 0 {
 		// Root needs no capability to write kernel settings.
@@ -111,7 +116,7 @@ func optionsFile(options []string) (*os.File, error) {
 func mounts(job job) []string {
 	var options []string
 	var mirrored bool
-	if !job.Access.OnlyTemp {
+	if !job.Access.Bare {
 		options, mirrored = privateTmp(job)
 	}
 	// A mount point cannot be renamed.

@@ -42,6 +42,6 @@ type Access struct {
 	ReadOnly []string
 	// Credentials leaves ssh, GnuPG and container sockets in sight.
 	Credentials bool
-	// OnlyTemp says that the command writes nothing to /tmp itself, and so can do without a private one, which is slow to make.
-	OnlyTemp bool
+	// Bare says that the command needs no /tmp, no toolchain cache, and no device but null and urandom. Each takes time to mount.
+	Bare bool
 }

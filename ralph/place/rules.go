@@ -70,7 +70,10 @@ func (r rules) pinned() []string {
 
 // confine works out a command's rules, and the base environment that suits them.
 func (l *Local) confine(own []string, access Access) (rules, environment) {
-	caches := l.caches()
+	var caches cachePlan
+	if !access.Bare {
+		caches = l.caches()
+	}
 	env := l.env.with(caches.env...)
 	allow, protect := l.resolve(l.options.Allow), l.resolve(l.options.Protect)
 	all := rules{}

@@ -15,7 +15,7 @@ type preparation struct {
 }
 
 func (p *preparation) isFor(checkout Checkout) bool {
-	return p != nil && p.checkout.Commit == checkout.Commit && p.checkout.Branch == checkout.Branch
+	return p != nil && p.checkout == checkout
 }
 
 func (p *preparation) isDone() bool {
@@ -28,7 +28,7 @@ func (p *preparation) isDone() bool {
 }
 
 // Prepare resets up to count free workspaces in the background, for jobs that are likely to come.
-// It spares the one that was used last, whose build caches the next check wants, and makes none.
+// It spares the one that was used last, which the next check wants, and makes none.
 func (p *Pool) Prepare(ctx context.Context, checkout Checkout, count int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

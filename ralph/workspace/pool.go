@@ -52,6 +52,8 @@ type Checkout struct {
 	Branch string
 	// Builds asks for one whose set-up has run, if one is free.
 	Builds bool
+	// ForCheck asks for the one that was used last, whose build caches are warm, and leaves prepared ones to agents.
+	ForCheck bool
 }
 
 // Acquire returns a clean workspace, which the caller must Release.

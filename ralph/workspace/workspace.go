@@ -110,7 +110,7 @@ func (w *Workspace) shell(ctx context.Context, script gitx.Script) (int, error) 
 	return w.Run(ctx, place.Command{
 		Argv: append([]string{"sh", "-c", script.Source, "git-dex"}, script.Args...),
 		Env:  script.Env, Stdin: script.Stdin, Stdout: script.Stdout, Stderr: script.Stderr,
-		Access: place.Access{Credentials: script.Fetches, OnlyTemp: script.OnlyGit},
+		Access: place.Access{Credentials: script.Fetches, Bare: script.OnlyGit},
 	})
 }
 

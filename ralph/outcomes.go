@@ -1,0 +1,100 @@
+package ralph
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"git-dex/gitx/ledger"
+	"git-dex/ralph/check"
+	"git-dex/ralph/event"
+	"git-dex/ralph/plan"
+)
+
+// Outcome is how one attempt at a group ended, as the ledger keeps it.
+type Outcome struct {
+	event.Group
+	Run string `json:"run"`
+	// Attempts counts the fresh agents that the group got in this run.
+	Attempts int `json:"attempts,omitempty"`
+	// Repairs counts the repair calls that the group needed.
+	Repairs int            `json:"repairs"`
+	Usage   event.Usage    `json:"usage"`
+	Results []check.Result `json:"results"`
+}
+
+func outcomesDir(planName string) string { return planDir(planName) + "/groups" }
+
+// Outcomes lists the attempts at a group, oldest first.
+func Outcomes(view *ledger.View, planName, key string) ([]Outcome, error) {
+	return ledger.DecodeAll[Outcome](view, outcomesDir(planName)+"/"+key, ".json")
+}
+
+func (e *Engine) everLanded(view *ledger.View, planName, key string) bool {
+	outcomes, _ := Outcomes(view, planName, key)
+	return slices.ContainsFunc(outcomes, func(outcome Outcome) bool { return outcome.State == event.Done })
+}
+
+// outcomeDelay outlasts the landing of groups that end together, and the start of those that follow.
+const outcomeDelay = 300 * time.Millisecond
+
+// unwritten holds outcomes back for a moment, so that they take no processor from a run's next steps, and share a commit.
+type unwritten struct {
+	mu       sync.Mutex
+	messages []string
+	records  []ledger.Record
+	landed   []Shelf
+	writing  sync.WaitGroup
+}
+
+// writeDown sees that an outcome gets on the ledger before the run ends.
+func (r *run) writeDown(job *Job, group plan.Group, status event.Group) {
+	if status.State == event.Open && status.Reason == "" {
+		return
+	}
+	e, u := r.engine, &r.engine.unwritten
+	outcome := Outcome{Group: status, Run: e.RunID(), Attempts: job.Attempts, Repairs: job.Repairs, Usage: job.Usage, Results: job.Results}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.messages = append(u.messages, fmt.Sprintf("Task %s of %s: %s", group.ID, r.plan.Name, status.State))
+	u.records = append(u.records, ledger.JSON(outcomesDir(r.plan.Name)+"/"+group.Key+"/"+ledger.Stamp()+".json", outcome))
+	if status.State != event.Done {
+		time.AfterFunc(0, e.writeOutcomes) // Only the ledger says why the group stopped.
+		return
+	}
+	if u.landed = append(u.landed, job.Shelf); len(u.landed) == 1 {
+		time.AfterFunc(outcomeDelay, e.writeOutcomes)
+	}
+}
+
+// writeOutcomes starts to write all that wait. The branch is the truth, so a failure here fails no group.
+func (e *Engine) writeOutcomes() {
+	u := &e.unwritten
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if len(u.records) == 0 {
+		return
+	}
+	message, records, landed := strings.Join(u.messages, "\n"), u.records, u.landed
+	u.messages, u.records, u.landed = nil, nil, nil
+	if len(records) > 1 {
+		message = fmt.Sprintf("Outcomes of %d tasks\n\n%s", len(records), message)
+	}
+	u.writing.Go(func() {
+		ctx := context.WithoutCancel(e.lifetime)
+		for _, err := range []error{e.Ledger.Append(ctx, message, records...), e.Unshelve(ctx, landed...)} {
+			if err != nil {
+				e.Emit.Warnf("%v", err)
+			}
+		}
+	})
+}
+
+// awaitOutcomes returns when all are written.
+func (e *Engine) awaitOutcomes() {
+	e.writeOutcomes()
+	e.unwritten.writing.Wait()
+}
