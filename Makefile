@@ -23,14 +23,14 @@ release:
 		$(GORELEASER) release --snapshot --clean
 
 # Needs Go, git and bubblewrap. DEX_TEST_GIT=/path/to/git picks another git.
-# Go's test cache does not notice a change in the program that a test builds, hence -count.
+# Go's test cache does not notice a change in the program that a test builds, hence -count. `make lint` runs vet.
 # Many scripts wait for a time limit, so more run at once than there are cores. GOFLAGS=-race adds the race detector.
 test:
-	go test -count=1 -timeout 20m -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) ./...
+	go test -count=1 -vet=off -timeout 20m -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) ./...
 
 # Needs further real tools, which .ci/tools installs.
 test-tools:
-	PATH="$(CURDIR)/.tools/python/bin:$$PATH" go test -count=1 -tags tools -run 'TestTools|TestInstall' ./cmd/git-dex
+	PATH="$(CURDIR)/.tools/python/bin:$$PATH" go test -count=1 -tags tools -run 'TestTools|TestInstall|TestDemo' ./cmd/git-dex ./cmd/rig/demo
 
 # Drives real coding CLIs against a scripted model, with no network.
 # Needs Linux, iproute2, procps, Node.js and 2 GB for the CLIs.

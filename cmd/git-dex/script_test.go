@@ -17,7 +17,7 @@ import (
 	"git-dex/cmd/rig"
 )
 
-// program is the git-dex under test.
+// program is the git-dex under test. Its directory also holds those of the scripts, and goes when all tests have ended.
 var program string
 
 func TestMain(m *testing.M) {
@@ -39,11 +39,11 @@ func TestScript(t *testing.T) { runScripts(t, "testdata/script") }
 
 type worldKey struct{}
 
-func runScripts(t *testing.T, dir string) { testscript.Run(t, scriptParams(dir)) }
+func runScripts(t *testing.T, dir string) { testscript.Run(t, scriptParams(t, dir)) }
 
 // runInBoxes runs scripts that were written for this machine with the box of testdata/box.sh as the default.
 func runInBoxes(t *testing.T, dir string, names ...string) {
-	params := scriptParams("")
+	params := scriptParams(t, "")
 	for _, name := range names {
 		params.Files = append(params.Files, filepath.Join(dir, name+".txtar"))
 	}
@@ -58,8 +58,13 @@ func runInBoxes(t *testing.T, dir string, names ...string) {
 	testscript.Run(t, params)
 }
 
-func scriptParams(dir string) testscript.Params {
+func scriptParams(t *testing.T, dir string) testscript.Params {
+	root, err := os.MkdirTemp(filepath.Dir(program), "")
+	if err != nil {
+		t.Fatal(err)
+	}
 	return testscript.Params{
+		WorkdirRoot:         root,
 		Dir:                 dir,
 		Setup:               setUp,
 		RequireExplicitExec: true,
@@ -85,6 +90,7 @@ func newWorld(dir string) (*rig.World, error) {
 		return nil, err
 	}
 	log := filepath.Join(dir, "log")
+	world.Setenv("GIT_TEST_FSYNC", "0") // No test cuts the power.
 	world.Setenv("TOOLS", tools)
 	world.Setenv("TESTDATA", filepath.Dir(agent))
 	world.Setenv("WORK", dir)

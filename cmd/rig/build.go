@@ -20,7 +20,7 @@ func Build(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	build := exec.Command("go", "build", "-race="+strconv.FormatBool(race), "-o", program, "git-dex/cmd/git-dex")
+	build := exec.Command("go", "build", "-race="+strconv.FormatBool(race), "-ldflags=-w", "-o", program, "git-dex/cmd/git-dex")
 	if !race { // The detector needs cgo.
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
