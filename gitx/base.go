@@ -17,7 +17,19 @@ type Trunk struct {
 }
 
 // Trunk finds the default branch: the one that a remote's HEAD names, else one with a usual name.
+// Once found, it stays the same for the Repo.
 func (r *Repo) Trunk(ctx context.Context) (Trunk, error) {
+	if known := r.trunk.Load(); known != nil {
+		return *known, nil
+	}
+	trunk, err := r.findTrunk(ctx)
+	if trunk.Ref != "" {
+		r.trunk.Store(&trunk)
+	}
+	return trunk, err
+}
+
+func (r *Repo) findTrunk(ctx context.Context) (Trunk, error) {
 	names := []string{"main", "master", "develop", "trunk"}
 	if preferred := r.Config.Get("init.defaultbranch"); preferred != "" {
 		names = slices.Insert(names, 0, preferred)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // Repo is the user's repository, seen from one of its checkouts.
@@ -29,6 +30,7 @@ type Repo struct {
 	configEnv    []string // from `git -c`
 	locationEnv  []string // set only if git could not find the repository from Root
 	objects      objectReader
+	trunk        atomic.Pointer[Trunk]
 }
 
 // locationVariables are those of `git rev-parse --local-env-vars`, less the

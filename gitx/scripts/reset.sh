@@ -2,7 +2,16 @@
 # written afresh but for its objects, so nothing that the last agent did to it survives.
 # The packed refs are in the mirror, or else stdin.
 # The arguments are patterns of untracked files to keep.
-[ -d .git ] && [ ! -L .git ] || rm -rf .git
+any_exists() {
+	for path; do
+		[ ! -e "$path" ] && [ ! -L "$path" ] || return 0
+	done
+	return 1
+}
+# A new workspace has nothing to remove.
+used=
+[ -r . ] && [ -r "$TMPDIR" ] && ! any_exists ./* ./.[!.]* ./..?* "$TMPDIR"/* "$TMPDIR"/.[!.]* || used=1
+[ -z "$used" ] || { [ -d .git ] && [ ! -L .git ]; } || rm -rf .git
 discard() {
 	for path; do
 		case $path in
@@ -13,7 +22,7 @@ discard() {
 	done
 	rm -rf "$@"
 }
-discard .git/* .git/objects/info "$TMPDIR"/* "$TMPDIR"/.[!.]*
+[ -z "$used" ] || discard .git/* .git/objects/info "$TMPDIR"/* "$TMPDIR"/.[!.]*
 mkdir -p .git/objects/info .git/info .git/hooks ".git/refs/heads/$branch_dir"
 configure
 printf 'ref: refs/heads/%s\n' "$branch" >.git/HEAD
@@ -39,6 +48,7 @@ fi
 
 # Git only warns of a directory that it cannot read.
 clean() {
+	[ -n "$used" ] || return 0
 	complaint=$(g clean -ffdxq "$@" 2>&1) && case $complaint in *"Permission denied"*) false ;; esac || {
 		printf '%s\n' "$complaint" >&2
 		exit 1
@@ -51,7 +61,7 @@ if [ -f .git/dex-index ] && [ -f .git/dex-layout ] && read -r was <.git/dex-layo
 	# A stray file outside the patterns would pass for the commit's version of it.
 	[ -z "$sparse" ] || clean "$@"
 else
-	rm -f .git/index .git/dex-index
+	[ -z "$used" ] || rm -f .git/index .git/dex-index
 	clean "$@"
 	echo "$layout" >.git/dex-layout
 fi
