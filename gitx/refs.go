@@ -1,11 +1,9 @@
 package gitx
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -117,71 +115,4 @@ func (r *Repo) FirstBlobs(ctx context.Context, tips ...string) (map[string][]str
 		}
 	}
 	return blobs, err
-}
-
-// File is a path and its content.
-type File struct {
-	Path    string
-	Content []byte
-}
-
-// AppendRequest is a commit that adds files to the tip of a ref.
-type AppendRequest struct {
-	Ref string
-	// Parent is where the ref must be; empty if it must not exist.
-	Parent string
-	// Merge, if set, is a second parent.
-	Merge   string
-	Author  Identity
-	Message string
-	Files   []File
-	// Stored are further files, whose blobs the repository has.
-	Stored []Version
-}
-
-// Append makes the commit in one process, or returns ErrMoved.
-func (r *Repo) Append(ctx context.Context, request AppendRequest) error {
-	// A full disk or a stream that is cut short leaves a crash report behind, so git gets room and a whole file.
-	if err := NeedRoom(r.CommonDir, 0); err != nil {
-		return err
-	}
-	stream, err := os.CreateTemp("", "git-dex-")
-	if err != nil {
-		return err
-	}
-	_ = os.Remove(stream.Name())
-	defer func() { _, _ = stream.Close(), os.Remove(stream.Name()) }()
-
-	text := bufio.NewWriter(stream)
-	fmt.Fprintf(text, "commit %s\ncommitter %s <%s> now\ndata %d\n%s\n",
-		request.Ref, request.Author.Name, request.Author.Email, len(request.Message), request.Message)
-	if request.Parent != "" {
-		fmt.Fprintf(text, "from %s\n", request.Parent)
-	}
-	if request.Merge != "" {
-		fmt.Fprintf(text, "merge %s\n", request.Merge)
-	}
-	for _, file := range request.Files {
-		fmt.Fprintf(text, "M 100644 inline %s\ndata %d\n", file.Path, len(file.Content))
-		_, _ = text.Write(file.Content) // A record may be large, and fmt would copy it.
-		fmt.Fprintln(text)
-	}
-	for _, file := range request.Stored {
-		fmt.Fprintf(text, "M 100644 %s %s\n", file.Blob, file.Path)
-	}
-	fmt.Fprintln(text, "done")
-	if err := text.Flush(); err != nil {
-		return err
-	}
-	if _, err := stream.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	_, err = r.exec(ctx, invocation{atomic: true, stdin: stream, args: []string{
-		"-c", durable, "-c", quietRefs, "-c", "core.filesRefLockTimeout=2000", "-c", "reftable.lockTimeout=2000", "-c", "core.ignoreCase=false",
-		"fast-import", "--quiet", "--done", "--date-format=now",
-	}})
-	if err != nil && r.movedFrom(request.Ref, request.Parent) {
-		return ErrMoved
-	}
-	return err
 }

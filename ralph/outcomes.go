@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -41,13 +40,12 @@ func (e *Engine) everLanded(view *ledger.View, planName, key string) bool {
 // outcomeDelay outlasts the landing of groups that end together, and the start of those that follow.
 const outcomeDelay = 300 * time.Millisecond
 
-// unwritten holds outcomes back for a moment, so that they take no processor from a run's next steps, and share a commit.
+// unwritten holds outcomes back for a moment, so that they take no processor from a run's next steps, and are written at one go.
 type unwritten struct {
-	mu       sync.Mutex
-	messages []string
-	records  []ledger.Record
-	landed   []Shelf
-	writing  sync.WaitGroup
+	mu      sync.Mutex
+	entries []ledger.Entry
+	landed  []Shelf
+	writing sync.WaitGroup
 }
 
 // writeDown sees that an outcome gets on the ledger before the run ends.
@@ -59,8 +57,10 @@ func (r *run) writeDown(job *Job, group plan.Group, status event.Group) {
 	outcome := Outcome{Group: status, Run: e.RunID(), Attempts: job.Attempts, Repairs: job.Repairs, Usage: job.Usage, Results: job.Results}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.messages = append(u.messages, fmt.Sprintf("Task %s of %s: %s", group.ID, r.plan.Name, status.State))
-	u.records = append(u.records, ledger.JSON(outcomesDir(r.plan.Name)+"/"+group.Key+"/"+ledger.Stamp()+".json", outcome))
+	u.entries = append(u.entries, ledger.Entry{
+		Message: fmt.Sprintf("Task %s of %s: %s", group.ID, r.plan.Name, status.State),
+		Records: []ledger.Record{ledger.JSON(outcomesDir(r.plan.Name)+"/"+group.Key+"/"+ledger.Stamp()+".json", outcome)},
+	})
 	if status.State != event.Done {
 		time.AfterFunc(0, e.writeOutcomes) // Only the ledger says why the group stopped.
 		return
@@ -75,17 +75,13 @@ func (e *Engine) writeOutcomes() {
 	u := &e.unwritten
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if len(u.records) == 0 {
+	entries, landed := u.entries, u.landed
+	if u.entries, u.landed = nil, nil; len(entries) == 0 {
 		return
-	}
-	message, records, landed := strings.Join(u.messages, "\n"), u.records, u.landed
-	u.messages, u.records, u.landed = nil, nil, nil
-	if len(records) > 1 {
-		message = fmt.Sprintf("Outcomes of %d tasks\n\n%s", len(records), message)
 	}
 	u.writing.Go(func() {
 		ctx := context.WithoutCancel(e.lifetime)
-		for _, err := range []error{e.Ledger.Append(ctx, message, records...), e.Unshelve(ctx, landed...)} {
+		for _, err := range []error{e.Ledger.AppendAll(ctx, entries...), e.Unshelve(ctx, landed...)} {
 			if err != nil {
 				e.Emit.Warnf("%v", err)
 			}

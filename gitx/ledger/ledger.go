@@ -5,19 +5,13 @@ package ledger
 import (
 	"bufio"
 	"bytes"
-	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"git-dex/gitx"
 )
@@ -35,6 +29,9 @@ const (
 type Ledger struct {
 	repo    *gitx.Repo
 	writing sync.Mutex
+	// next gathers what arrives during a write, for one further write.
+	mu   sync.Mutex
+	next *batch
 }
 
 // Open does no I/O: the ref is made by the first Append.
@@ -83,55 +80,6 @@ func encode[T any](content *bytes.Buffer, indent string, value T) {
 		panic(err) // Records are plain structs.
 	}
 	content.Truncate(content.Len() - len("\n"))
-}
-
-// Append adds records in one commit. It is not cancelled: they were paid for.
-func (l *Ledger) Append(ctx context.Context, message string, records ...Record) error {
-	for _, record := range records {
-		if !validPath(record.Path) {
-			return fmt.Errorf("%q cannot name a record on the ledger", record.Path)
-		}
-	}
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	for attempt := range maxAttempts {
-		view, err := l.View()
-		if err != nil {
-			return err
-		}
-		request := gitx.AppendRequest{Ref: Ref, Parent: view.tip, Author: l.author(), Message: stamped(message), Files: records}
-		if view.tip == "" {
-			request.Files = append(slices.Clone(records), Text(formatFile, fmt.Sprint(formatVersion)))
-		}
-		if err := l.repo.Append(context.WithoutCancel(ctx), request); !errors.Is(err, gitx.ErrMoved) {
-			if err != nil {
-				return fmt.Errorf("write to the ledger: %w", err)
-			}
-			return nil
-		}
-		pause(attempt)
-	}
-	return errBusy
-}
-
-var errBusy = errors.New("other processes kept the ledger busy; try again")
-
-// pause keeps writers that collided from doing so again.
-func pause(attempt int) { time.Sleep(rand.N(time.Duration(attempt+1) * 10 * time.Millisecond)) }
-
-// author needs no identity, since a review in CI has none.
-func (l *Ledger) author() gitx.Identity {
-	plain := strings.NewReplacer("<", "", ">", "", "\n", " ").Replace
-	return gitx.Identity{
-		Name:  plain(cmp.Or(l.repo.Config.Get("user.name"), "git-dex")),
-		Email: plain(cmp.Or(l.repo.Config.Get("user.email"), "git-dex@localhost")),
-	}
-}
-
-func validPath(path string) bool {
-	return !strings.ContainsAny(path, "\n\x00\"\\") && !slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool {
-		return part == "" || part[0] == '.'
-	})
 }
 
 // Dated returns the path of a record in a journal: a directory with a folder

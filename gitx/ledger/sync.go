@@ -118,5 +118,6 @@ func (l *Ledger) commit(ctx context.Context, u union, message string) error {
 	case base == u.ours && u.give == 0:
 		return l.repo.SwapRef(ctx, Ref, u.ours, u.theirs, message)
 	}
-	return l.repo.Append(ctx, gitx.AppendRequest{Ref: Ref, Parent: u.ours, Merge: u.theirs, Author: l.author(), Message: stamped(message), Stored: u.take})
+	merge := gitx.Addition{Merge: u.theirs, Message: stamped(message), Stored: u.take}
+	return l.repo.Append(ctx, gitx.AppendRequest{Ref: Ref, Parent: u.ours, Author: l.author(), Commits: []gitx.Addition{merge}})
 }
