@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sync/errgroup"
 
 	"git-dex/cmd/rig"
+	"git-dex/gitx"
 )
 
 // program is the git-dex under test. Its directory also holds those of the scripts, and goes when all tests have ended.
@@ -30,8 +32,19 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	code := m.Run()
-	_ = os.RemoveAll(dir)
+	removeQuickly(dir)
 	os.Exit(code)
+}
+
+// removeQuickly removes the scripts' directories side by side, since each mostly waits for the disk.
+func removeQuickly(dir string) {
+	scripts, _ := filepath.Glob(filepath.Join(dir, "*", "script-*"))
+	var removals errgroup.Group
+	removals.SetLimit(32)
+	for _, script := range scripts {
+		removals.Go(func() error { return os.RemoveAll(script) })
+	}
+	_, _ = removals.Wait(), os.RemoveAll(dir)
 }
 
 // TestScript runs testdata/script. See testdata/README.md.
@@ -95,14 +108,9 @@ func newWorld(dir string) (*rig.World, error) {
 	world.Setenv("TESTDATA", filepath.Dir(agent))
 	world.Setenv("WORK", dir)
 	world.Setenv("LOG", log)
-	err = errors.Join(world.Link("git-dex", program), rig.Files{"calls": ""}.Write(log))
-	for _, setting := range [][2]string{
-		{"dex.agent.scripted.command", "sh '" + agent + "'"}, {"dex.cli", "scripted"}, {"dex.sandboxAllow", log}, {"dex.retries", "0"},
-	} {
-		_, failure := world.Git(dir, "config", "--global", setting[0], setting[1])
-		err = errors.Join(err, failure)
-	}
-	return world, err
+	settings := fmt.Sprintf("[dex]\n\tcli = scripted\n\tretries = 0\n\tsandboxAllow = %s\n[dex \"agent.scripted\"]\n\tcommand = %s\n",
+		gitx.QuoteConfig(log), gitx.QuoteConfig(". '"+agent+"'"))
+	return world, errors.Join(world.Link("git-dex", program), rig.Files{"calls": ""}.Write(log), world.Configure(settings))
 }
 
 func setUp(env *testscript.Env) error {

@@ -105,6 +105,11 @@ func (w *World) Link(name, target string) error {
 	return os.Symlink(target, link)
 }
 
+// Configure sets the world's further global git configuration.
+func (w *World) Configure(text string) error {
+	return Files{".gitconfig": gitConfig + text}.Write(w.Home)
+}
+
 // Setenv sets a variable for the commands made from now on.
 func (w *World) Setenv(key, value string) {
 	w.env = slices.DeleteFunc(w.env, func(pair string) bool { return strings.HasPrefix(pair, key+"=") })

@@ -2,11 +2,11 @@
 set -eu
 name=$DEX_ROLE${DEX_TASK:+-$DEX_TASK}${DEX_REVIEWER:+-$DEX_REVIEWER}
 prompt=$TMPDIR/prompt
-cat >"$prompt"
-cat "$prompt" >"$LOG/$name.prompt"
+tee "$prompt" >"$LOG/$name.prompt"
 echo "$name" >>"$LOG/calls"
 # turn counts the calls of this name, from 1.
-turn=$(grep -cxF "$name" "$LOG/calls")
+turn=0
+while read -r call; do [ "$call" != "$name" ] || turn=$((turn + 1)); done <"$LOG/calls"
 
 commit() { git add -A && git commit -qm "$1"; }
 
