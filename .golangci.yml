@@ -65,6 +65,8 @@ linters:
       forbid:
         - pattern: ^(exec\.(Command|CommandContext|Cmd)|os\.StartProcess|syscall\.(Exec|ForkExec))$
           msg: gitx starts git, and ralph/place every other program
+        - pattern: ^shellquote\.Join$
+          msg: use gitx.Quote, which also quotes a leading hash
         - pattern: ^(fmt\.Print(f|ln)?|print|println)$
           msg: emit an event, or print through cmd/ui
   exclusions:

@@ -72,7 +72,7 @@ func readBatchArgument(e *ralph.Engine, argument string, isList bool) ([]job.Ite
 		case notAPlan == nil:
 			return []job.Item{{Plan: argument}}, nil
 		case hasPlanExtension(argument):
-			return nil, gitx.Usagef("%s is no plan (%w); mend it, or use `--from %s` if each line is a request", name, notAPlan, job.Quote(name))
+			return nil, gitx.Usagef("%s is no plan (%w); mend it, or use `--from %s` if each line is a request", name, notAPlan, gitx.Quote(name))
 		}
 	}
 	return readList(e, text, name, filepath.Dir(argument))
@@ -144,7 +144,7 @@ func batchItem(e *ralph.Engine, text, dir string) (job.Item, error) {
 	}
 	for _, path := range []string{text, filepath.Join(dir, text)} {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return job.Item{}, fmt.Errorf("%s is a directory; name its plans, as in `git dex batch %s/*.md`", text, job.Quote(filepath.Clean(path)))
+			return job.Item{}, fmt.Errorf("%s is a directory; name its plans, as in `git dex batch %s/*.md`", text, gitx.Quote(filepath.Clean(path)))
 		} else if err == nil {
 			return job.Item{Plan: path}, nil
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"git-dex/cmd/job"
+	"git-dex/gitx"
 	"git-dex/ralph"
 )
 
@@ -28,7 +29,7 @@ func (a *app) doneCommand() *cobra.Command {
 				return err
 			}
 			built, err := e.MarkDone(ctx, ralph.RunRequest{Plan: choice, Branch: branch, Lenient: a.leniency(allowFailing, true)}, args[0])
-			summary := job.Summary{Problems: built.Problems, Next: job.Quote("git", "dex", "run", choice.Handle())}
+			summary := job.Summary{Problems: built.Problems, Next: gitx.Quote("git", "dex", "run", choice.Handle())}
 			err = job.Conclude(ctx, e, &summary, err)
 			return a.report(summary, err)
 		}),

@@ -61,7 +61,7 @@ func (a *app) loop(ctx context.Context, e *ralph.Engine, flags runFlags, count s
 	}
 	typed := strings.Join(words, " ")
 	if info, err := os.Stat(typed); err == nil && info.Mode().IsRegular() {
-		return gitx.Usagef("%s is a file; read the request from it with `git dex loop %d - <%s`", typed, rounds, job.Quote(typed))
+		return gitx.Usagef("%s is a file; read the request from it with `git dex loop %d - <%s`", typed, rounds, gitx.Quote(typed))
 	}
 	request, err := readRequest(words)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"git-dex/cmd/job"
+	"git-dex/gitx"
 	"git-dex/gitx/config"
 )
 
@@ -62,5 +62,5 @@ func (a *app) repeatFlags(suggested string, flags []config.Flag) string {
 	if command.Name() == "loop" { // Its request may follow a --.
 		at = 2
 	}
-	return before + "git dex " + job.Quote(slices.Insert(words, at, added...)...)
+	return before + "git dex " + gitx.Quote(slices.Insert(words, at, added...)...)
 }

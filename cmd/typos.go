@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"git-dex/cmd/job"
 	"git-dex/gitx"
 )
 
@@ -25,7 +24,7 @@ func refuseTypo(root *cobra.Command, args []string) error {
 	}
 	word := args[0]
 	if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && len(args) == 1 {
-		file := job.Quote(word)
+		file := gitx.Quote(word)
 		return gitx.Usagef("%s is a file; run it as a plan with `git dex run %s`, or read a request from it with `git dex - <%s`", word, file, file)
 	}
 	if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsSpace(r) }) || word == "-" {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/gitx"
 )
 
@@ -36,7 +34,7 @@ func (a *attempt) takeLease(ctx context.Context) (l lease, err error) {
 }
 
 func (l lease) advice() string {
-	return "bring them in with `" + shellquote.Join("git", "pull", "--rebase", l.to.Remote, l.to.Branch) + "`, and finalize again"
+	return "bring them in with `" + gitx.Quote("git", "pull", "--rebase", l.to.Remote, l.to.Branch) + "`, and finalize again"
 }
 
 func (a *attempt) push(ctx context.Context, l lease) error {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/gitx"
 	"git-dex/gitx/ledger"
 	"git-dex/ralph"
@@ -105,7 +103,7 @@ func (a *attempt) addResolved(ctx context.Context, done []gitx.Commit, commit gi
 	resolved, found, err := a.resolve(ctx, commit, tipOf(done, a.base.id), merged)
 	if err != nil {
 		return nil, fmt.Errorf("%s %q conflicts with %s in %s: %w\nTry again, or settle it yourself with `%s`", gitx.ShortID(commit.ID), commit.Subject(),
-			a.base.name, strings.Join(merged.Conflicts[:min(len(merged.Conflicts), 10)], ", "), err, shellquote.Join("git", "rebase", a.base.name, a.Branch))
+			a.base.name, strings.Join(merged.Conflicts[:min(len(merged.Conflicts), 10)], ", "), err, gitx.Quote("git", "rebase", a.base.name, a.Branch))
 	}
 	if !found {
 		a.report.Conflict = &Conflict{listed([]gitx.Commit{commit})[0], merged.Conflicts}

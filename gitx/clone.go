@@ -9,8 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 )
 
 //go:embed scripts
@@ -65,7 +63,7 @@ func (c Clone) run(ctx context.Context, script Script, variables ...variable) (s
 	var source strings.Builder
 	from := c.source()
 	for _, v := range append(variables, variable{"submodules", c.submoduleCalls()}, variable{"mirror", from.mirror}) {
-		source.WriteString(v.name + "=" + shellquote.Join(v.value) + "\n")
+		source.WriteString(v.name + "=" + Quote(v.value) + "\n")
 	}
 	script.Source = source.String() + embedded("prelude") + script.Source
 	// A URL in the configuration can hold a password, and anyone can read a command line.
@@ -103,7 +101,7 @@ func (c Clone) Reset(ctx context.Context, request ResetRequest) error {
 		{"commit", request.Commit}, {"branch", request.Branch}, {"branch_dir", path.Dir(request.Branch)},
 		{"alternates", from.objects + "\n"}, {"exclude", c.exclude + "\n" + litter}, {"litter", litter},
 		{"attributes", c.attributes}, {"sparse", c.sparse}, {"shallow", c.shallow}, {"has_tags", flag(c.tags != "")},
-		{"hooks", strings.Join(c.hooks, " ")}, {"quoted_hooks_dir", shellquote.Join(from.hooks)},
+		{"hooks", strings.Join(c.hooks, " ")}, {"quoted_hooks_dir", Quote(from.hooks)},
 		{"lfs_store", from.lfsStore}, {"layout", c.layout()},
 	}
 	if c.Mirror != nil {

@@ -7,8 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 )
 
 // submodule is one that the user's checkout declares.
@@ -64,7 +62,7 @@ func (c Clone) submoduleCalls() string {
 		if c.Mirror != nil && s.gitDir != "" {
 			s.gitDir = path.Join(c.Mirror.dir, s.folder())
 		}
-		calls.WriteString(shellquote.Join("submodule", path.Join(s.parent, s.path), s.parent, s.path, s.gitDir) + "\n")
+		calls.WriteString(Quote("submodule", path.Join(s.parent, s.path), s.parent, s.path, s.gitDir) + "\n")
 	}
 	return calls.String()
 }

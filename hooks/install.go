@@ -13,8 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/gitx"
 )
 
@@ -57,7 +55,7 @@ func Install(ctx context.Context, repo *gitx.Repo, program string) error {
 	if err != nil {
 		return err
 	}
-	script := strings.Replace(launcherScript, "@PROGRAM@", shellquote.Join(filepath.ToSlash(program)), 1)
+	script := strings.Replace(launcherScript, "@PROGRAM@", gitx.Quote(filepath.ToSlash(program)), 1)
 	return replaceFile(launcherPath(repo.CommonDir), script, 0o755)
 }
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"git-dex/gitx"
 )
 
 // lefthook rewrites its hooks whenever its configuration changes, and skips jobs for
@@ -58,7 +58,7 @@ func (s site) attachToLefthook() error {
 		return editFile(path, func(text string) string { return block(body) + withoutBlock(text) })
 	}
 	setting := "rc: '" + inGitDir(lefthookRC) + "'\n"
-	script := strings.Replace(lefthookScript, "@SETTING@", shellquote.Join(block(setting)), 1) +
+	script := strings.Replace(lefthookScript, "@SETTING@", gitx.Quote(block(setting)), 1) +
 		"if [ \"${0##*/}\" = pre-push ]; then\n" + callScript + "fi\n"
 	return errors.Join(
 		replaceFile(filepath.Join(s.repo.CommonDir, lefthookRC), script, 0o644),

@@ -86,13 +86,13 @@ func (s *Stored) commands() string {
 	return list.String()
 }
 
-// feedbackNote holds, by a revision's record, the feedback that no draft has answered yet.
-const feedbackNote noteKind = "feedback"
+// feedbackMemo holds, by a revision's record, the feedback that no draft has answered yet.
+const feedbackMemo memoKind = "feedback"
 
 // approve goes round for as long as the person asks for revisions.
 func (p *planning) approve(ctx context.Context) error {
 	e, name := p.engine, p.plan.Name
-	if feedback := e.noted(feedbackNote, p.plan.record); feedback != "" {
+	if feedback := e.memo(feedbackMemo, p.plan.record); feedback != "" {
 		e.Emit.Notef("Sending the feedback that the last revision did not finish: %s", oneLine(feedback, 100))
 		if err := p.applyFeedback(ctx, feedback); err != nil {
 			return err
@@ -166,7 +166,7 @@ func (p *planning) takeFeedback(ctx context.Context, decision Decision) error {
 	if err := p.save(ctx, "Feedback", ledger.Text(planRecord(p.plan.Name, feedbackRecord), feedback)); err != nil {
 		return err
 	}
-	if err := p.engine.note(feedbackNote, p.plan.record, feedback); err != nil {
+	if err := p.engine.setMemo(feedbackMemo, p.plan.record, feedback); err != nil {
 		return err
 	}
 	return p.applyFeedback(ctx, feedback)
@@ -189,7 +189,7 @@ func (p *planning) applyFeedback(ctx context.Context, feedback string) error {
 	if err := p.draft(ctx, take); err != nil {
 		return err
 	}
-	if err := e.note(feedbackNote, old.record, ""); err != nil || !rejected {
+	if err := e.setMemo(feedbackMemo, old.record, ""); err != nil || !rejected {
 		return err
 	}
 	// Recorded any earlier, the rejection would leave an interrupted debate no plan to resume from.

@@ -10,8 +10,8 @@ import (
 	"git-dex/ralph/agent"
 )
 
-// batchNote holds, by a request, the NAME@ID of the plan that a batch made for it.
-const batchNote noteKind = "batch"
+// batchMemo holds, by a request, the NAME@ID of the plan that a batch made for it.
+const batchMemo memoKind = "batch"
 
 // Order is one job of a batch: a plan, or a request and the name that its plan will have.
 type Order struct {
@@ -58,7 +58,7 @@ func (e *Engine) OrderRequest(ctx context.Context, request string) (Order, error
 func (b *Batch) Claim(order Order) { b.named = append(b.named, order.Name) }
 
 func (e *Engine) planFor(ctx context.Context, request string) (*Stored, error) {
-	stored, err := e.LoadPlan(e.noted(batchNote, request))
+	stored, err := e.LoadPlan(e.memo(batchMemo, request))
 	if errors.Is(err, ErrNoPlan) {
 		// The same words, said of an older commit, were a request for other work.
 		var floor string
@@ -99,7 +99,7 @@ func (e *Engine) PlanOrder(ctx context.Context, order Order, person Person) (cho
 		err = e.Approve(ctx, choice.Stored, person)
 	}
 	if choice.Stored != nil && order.request != "" {
-		err = errors.Join(err, e.note(batchNote, order.request, choice.Name+"@"+choice.ID))
+		err = errors.Join(err, e.setMemo(batchMemo, order.request, choice.Name+"@"+choice.ID))
 	}
 	return choice, err
 }

@@ -83,7 +83,7 @@ func (p *planning) lastDebate() ([]recordedTurn, error) {
 
 // resumeDebate takes up the debate behind a waiting draft. A draft that has had none opens one, with no call.
 func (p *planning) resumeDebate(ctx context.Context) error {
-	if p.engine.noted(feedbackNote, p.plan.record) != "" {
+	if p.engine.memo(feedbackMemo, p.plan.record) != "" {
 		return nil // A person has moved on from the debate.
 	}
 	turns, err := p.lastDebate()

@@ -1,12 +1,14 @@
 package ralph
 
-// finalizedNote holds the commit at which finalize last left a branch.
-const finalizedNote noteKind = "finalized"
+// finalizedMemo holds the commit at which finalize last left a branch.
+const finalizedMemo memoKind = "finalized"
 
 // NoteFinalized records that finalize succeeded, and left the branch at tip.
-func (e *Engine) NoteFinalized(branch, tip string) error { return e.note(finalizedNote, branch, tip) }
+func (e *Engine) NoteFinalized(branch, tip string) error {
+	return e.setMemo(finalizedMemo, branch, tip)
+}
 
 // IsFinalized reports whether finalize left the branch at tip.
 func (e *Engine) IsFinalized(branch, tip string) bool {
-	return tip != "" && e.noted(finalizedNote, branch) == tip
+	return tip != "" && e.memo(finalizedMemo, branch) == tip
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/gitx"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/event"
@@ -104,7 +102,7 @@ func (r *run) doneCommand(group plan.Group) string {
 	if r.target.named {
 		words = append(words, "--branch", r.target.branch)
 	}
-	return shellquote.Join(words...)
+	return gitx.Quote(words...)
 }
 
 // implement lands the group's commit, starting from finished work of an earlier run if there is any.

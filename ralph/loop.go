@@ -80,7 +80,7 @@ func (e *Engine) Loop(ctx context.Context, request LoopRequest) (Looped, error) 
 	}
 	looped.Tolerated = l.lander.Tolerated()
 	if len(looped.Problems) == 0 {
-		return looped, e.note(roundsNote, looped.Branch, "")
+		return looped, e.setMemo(roundsMemo, looped.Branch, "")
 	}
 	return looped, nil
 }
@@ -109,7 +109,7 @@ func (l *loop) start(ctx context.Context) error {
 		return err
 	}
 	if t.switches {
-		if err := e.note(loopNote, name, l.id); err != nil {
+		if err := e.setMemo(loopMemo, name, l.id); err != nil {
 			return err
 		}
 	}
@@ -143,7 +143,7 @@ func (l *loop) name() (string, error) {
 	plans, err := e.PlanNames()
 	return firstFreeName(l.Request, func(name string) bool {
 		_, missing := e.Repo.Resolve(gitx.BranchRef(planBranch(name)))
-		return slices.Contains(plans, name) || missing == nil && e.noted(loopNote, name) != l.id
+		return slices.Contains(plans, name) || missing == nil && e.memo(loopMemo, name) != l.id
 	}), err
 }
 

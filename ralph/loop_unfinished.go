@@ -6,8 +6,8 @@ import (
 	"git-dex/gitx"
 )
 
-// roundsNote holds a branch's UnfinishedLoop.
-const roundsNote noteKind = "rounds"
+// roundsMemo holds a branch's UnfinishedLoop.
+const roundsMemo memoKind = "rounds"
 
 // UnfinishedLoop is a loop that stopped with rounds left.
 type UnfinishedLoop struct {
@@ -28,13 +28,13 @@ func (l *loop) noteRoundsLeft(left int) error {
 	if err != nil {
 		return err
 	}
-	return l.engine.note(roundsNote, l.lander.branch, string(text))
+	return l.engine.setMemo(roundsMemo, l.lander.branch, string(text))
 }
 
 // UnfinishedLoop returns nil if the branch has none, or has moved on without it.
 func (e *Engine) UnfinishedLoop(branch string) *UnfinishedLoop {
 	var stopped UnfinishedLoop
-	if json.Unmarshal([]byte(e.noted(roundsNote, branch)), &stopped) != nil {
+	if json.Unmarshal([]byte(e.memo(roundsMemo, branch)), &stopped) != nil {
 		return nil
 	}
 	if tip, _ := e.Repo.Resolve(gitx.BranchRef(branch)); tip != stopped.Tip {

@@ -1,47 +1,53 @@
 package ralph
 
 import (
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"git-dex/gitx"
-	"git-dex/gitx/ledger"
 )
 
-// noteKind is something that was decided in this repository. Notes are local files,
-// because anyone who can push can write on the ledger.
-type noteKind string
+// maxPinned bounds all pinned notes together, since every call pays for them.
+const maxPinned = 16 << 10
 
-const (
-	// approvedNote and draftedNote are by a plan's wording.
-	approvedNote noteKind = "approved"
-	draftedNote  noteKind = "drafted"
-	// rejectedNote is by a revision's record.
-	rejectedNote noteKind = "rejected"
-	// chosenNote holds the id of the plan that a name means, and sourceNote the file that it was read from.
-	chosenNote noteKind = "chosen"
-	sourceNote noteKind = "source"
-	// loopNote holds the id of the loop that a branch was made for.
-	loopNote noteKind = "loop"
-)
-
-func (e *Engine) notePath(kind noteKind, subject string) string {
-	return filepath.Join(e.LocalDir("approved"), ledger.Digest(string(kind), subject))
+func (e *Engine) pinned() privateList[string] {
+	return privateList[string](filepath.Join(e.LocalDir("session"), "notes.json"))
 }
 
-func (e *Engine) note(kind noteKind, subject, value string) error {
-	if e.noted(kind, subject) == value {
-		return nil
+// Notes returns the pinned notes, oldest first.
+func (e *Engine) Notes() ([]string, error) { return e.pinned().read() }
+
+// Remember pins a note, which heads every prompt of later commands in this repository.
+func (e *Engine) Remember(note string) error {
+	if note = strings.TrimSpace(strings.ToValidUTF8(note, "\uFFFD")); note == "" {
+		return gitx.Usagef("the note is empty; say what to remember, as in `/remember we support Go 1.24`")
 	}
-	return gitx.ReplaceFile(e.notePath(kind, subject), []byte(value), 0o644)
+	return e.changeNotes(func(notes []string) ([]string, error) {
+		if slices.Contains(notes, note) {
+			return notes, nil
+		}
+		if notes = append(notes, note); len(strings.Join(notes, "")) > maxPinned {
+			return nil, gitx.Usagef("pinned notes may hold %d KiB in all; shorten this one, forget another, or put it in .dex/rules.md", maxPinned>>10)
+		}
+		return notes, nil
+	})
 }
 
-// noted returns "" if there is no such note.
-func (e *Engine) noted(kind noteKind, subject string) string {
-	value, _ := os.ReadFile(e.notePath(kind, subject))
-	return string(value)
+// Forget unpins the note with that number, counted from 1.
+func (e *Engine) Forget(number int) error {
+	return e.changeNotes(func(notes []string) ([]string, error) {
+		if number < 1 || number > len(notes) {
+			return nil, gitx.Usagef("there is no note %d; `/remember` lists the notes", number)
+		}
+		return slices.Delete(notes, number-1, number), nil
+	})
 }
 
-// wording is what an approval covers.
-func (s *Stored) wording() string { return s.Name + "\n" + strings.TrimSpace(s.Text) }
+func (e *Engine) changeNotes(edit func([]string) ([]string, error)) (err error) {
+	if err := e.pinned().change(edit); err != nil {
+		return err
+	}
+	e.Prompts.Notes, err = e.Notes()
+	return err
+}

@@ -36,7 +36,7 @@ func (e *Engine) ChoosePlan(ctx context.Context, argument string) (Choice, error
 		return Choice{}, err
 	}
 	// A plan that came from elsewhere does not get to name a file here.
-	if stored.Approved && e.noted(sourceNote, stored.Name) == stored.Source && stored.Source != "" {
+	if stored.Approved && e.memo(sourceMemo, stored.Name) == stored.Source && stored.Source != "" {
 		if info, err := os.Stat(e.sourcePath(stored.Source)); err == nil && info.Mode().IsRegular() {
 			return e.readPlanFile(ctx, e.sourcePath(stored.Source), stored)
 		}
@@ -157,7 +157,7 @@ func (e *Engine) differsOnlyByOurTicks(before, after *Stored) bool {
 // record puts a plan from a file on the ledger. Naming the file was the approval.
 func (e *Engine) record(ctx context.Context, choice Choice) error {
 	if choice.read {
-		if err := e.note(sourceNote, choice.Name, choice.Source); err != nil {
+		if err := e.setMemo(sourceMemo, choice.Name, choice.Source); err != nil {
 			return err
 		}
 	}

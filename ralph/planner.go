@@ -319,7 +319,7 @@ func (p *planning) keep(ctx context.Context, what string, records []ledger.Recor
 	if err := p.save(context.WithoutCancel(ctx), what, records...); err != nil || p.request.DryRun {
 		return err
 	}
-	return errors.Join(p.engine.note(draftedNote, p.plan.wording(), "yes"), p.engine.note(chosenNote, p.plan.Name, p.plan.ID))
+	return errors.Join(p.engine.setMemo(draftedMemo, p.plan.wording(), "yes"), p.engine.setMemo(chosenMemo, p.plan.Name, p.plan.ID))
 }
 
 // Describe lists a plan's groups as they stand before any run.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/gitx"
 	"git-dex/ralph/prompt"
 )
@@ -43,7 +41,7 @@ func (l *Lander) Trespass(ctx context.Context, job *Job, parent, tree string) (*
 	}
 	var commands strings.Builder
 	for _, path := range paths {
-		fmt.Fprintln(&commands, shellquote.Join("git", "restore", "--source="+cmp.Or(job.Given, parent), "--staged", "--worktree", "--", ":(literal)"+path))
+		fmt.Fprintln(&commands, gitx.Quote("git", "restore", "--source="+cmp.Or(job.Given, parent), "--staged", "--worktree", "--", ":(literal)"+path))
 	}
 	rejection := &Rejection{
 		Reason: "the commit touches " + oneLine(strings.Join(paths, ", "), 200) + ", which dex.protect keeps for people",

@@ -79,7 +79,7 @@ func (e *Engine) namesakes(view *ledger.View, name string) ([]*Stored, error) {
 		// A revision that was rejected here gives way to an older one, whoever else accepted it.
 		if at := slices.IndexFunc(plans, func(other *Stored) bool { return other.ID == s.ID }); at < 0 {
 			plans = append(plans, s)
-		} else if e.noted(rejectedNote, s.record) == "" {
+		} else if e.memo(rejectedMemo, s.record) == "" {
 			plans[at] = s
 		}
 	}
@@ -105,9 +105,9 @@ func (e *Engine) complete(view *ledger.View, s *Stored) (err error) {
 	if s.Plan, s.Text, err = readRevision(view, s.record); err != nil {
 		return err
 	}
-	s.Approved, s.drafted = e.noted(approvedNote, s.wording()) != "", e.noted(draftedNote, s.wording()) != ""
+	s.Approved, s.drafted = e.memo(approvedMemo, s.wording()) != "", e.memo(draftedMemo, s.wording()) != ""
 	// Another clone's file means something only as a path in a commit.
-	if s.Source != e.noted(sourceNote, s.Name) && !fs.ValidPath(s.Source) {
+	if s.Source != e.memo(sourceMemo, s.Name) && !fs.ValidPath(s.Source) {
 		s.Source = ""
 	}
 	return nil
@@ -154,6 +154,6 @@ func (e *Engine) Arrivals(records []string) ([]Arrival, error) {
 
 // meant picks among namesakes the one that was last drafted or approved here, else the oldest.
 func (e *Engine) meant(plans []*Stored) *Stored {
-	chosen := e.noted(chosenNote, plans[0].Name)
+	chosen := e.memo(chosenMemo, plans[0].Name)
 	return plans[max(0, slices.IndexFunc(plans, func(s *Stored) bool { return s.ID == chosen }))]
 }

@@ -67,8 +67,8 @@ func (e *Engine) CanBuild(ctx context.Context, roles ...agent.Role) error {
 	return e.Need(roles...)
 }
 
-// assignedNote is by a group's key and agent.
-const assignedNote noteKind = "assigned"
+// assignedMemo is by a group's key and agent.
+const assignedMemo memoKind = "assigned"
 
 // CanRun checks that every group's agent can be called. An agent that was
 // chosen for one command, as for a debate, stays chosen for the groups that it got then.
@@ -80,7 +80,7 @@ func (e *Engine) CanRun(p *plan.Plan) error {
 			continue
 		}
 		assignment := group.Key + "\n" + group.Agent
-		if e.noted(assignedNote, assignment) != "" {
+		if e.memo(assignedMemo, assignment) != "" {
 			e.Agents.Allow(group.Agent)
 		} else if e.Agents.Allowed(group.Agent) && !e.options.DryRun {
 			chosenNow = append(chosenNow, assignment)
@@ -93,7 +93,7 @@ func (e *Engine) CanRun(p *plan.Plan) error {
 		}
 	}
 	for _, assignment := range chosenNow {
-		if err := e.note(assignedNote, assignment, "yes"); err != nil {
+		if err := e.setMemo(assignedMemo, assignment, "yes"); err != nil {
 			return err
 		}
 	}

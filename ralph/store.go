@@ -134,7 +134,7 @@ func (e *Engine) accept(ctx context.Context, s *Stored, records ...ledger.Record
 		return err
 	}
 	s.Approved = true
-	return errors.Join(e.note(approvedNote, s.wording(), "yes"), e.note(chosenNote, s.Name, s.ID), e.note(rejectedNote, s.record, ""))
+	return errors.Join(e.setMemo(approvedMemo, s.wording(), "yes"), e.setMemo(chosenMemo, s.Name, s.ID), e.setMemo(rejectedMemo, s.record, ""))
 }
 
 // reject turns a revision down. One that another clone has accepted still counts there.
@@ -142,7 +142,7 @@ func (e *Engine) reject(ctx context.Context, s *Stored) error {
 	if err := e.Ledger.Append(ctx, "Reject plan "+s.Name, verdictRecord(s, rejectedRecord)); err != nil {
 		return err
 	}
-	return e.note(rejectedNote, s.record, "yes")
+	return e.setMemo(rejectedMemo, s.record, "yes")
 }
 
 // recentPlans bounds the search for a plan that was not named.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"git-dex/finalize"
+	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
 )
@@ -52,5 +53,5 @@ func (s *Summary) afterFinalize(ctx context.Context, e *ralph.Engine) string {
 	if len(report.Tolerated) > 0 {
 		words = append(words, "--allow-failing")
 	}
-	return Quote(words...)
+	return gitx.Quote(words...)
 }

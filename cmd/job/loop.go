@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/agent"
 	"git-dex/ralph/event"
@@ -23,7 +24,7 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest) (Summ
 	}
 	if s.Result == event.Complete {
 		if looped.Landed > 0 {
-			s.Next = Quote("git", "dex", "review", "--fix", looped.Branch)
+			s.Next = gitx.Quote("git", "dex", "review", "--fix", looped.Branch)
 		}
 		return s, nil
 	}
@@ -43,5 +44,5 @@ func loopCommand(rounds int, typed string, flags ...string) string {
 	if typed != "-" && strings.HasPrefix(typed, "-") {
 		words = append(words, "--")
 	}
-	return Quote(append(words, typed)...)
+	return gitx.Quote(append(words, typed)...)
 }

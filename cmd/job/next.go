@@ -3,10 +3,8 @@ package job
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/kballard/go-shellquote"
-
+	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
 )
@@ -17,7 +15,7 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 	resume := []string{"git", "dex", "run", cmp.Or(s.handle, s.Plan)}
 	goThere := ""
 	if s.Branch != "" && s.Branch != checkedOut {
-		spec.Branch, goThere = s.Branch, Quote("git", "switch", s.Branch)+" && "
+		spec.Branch, goThere = s.Branch, gitx.Quote("git", "switch", s.Branch)+" && "
 	}
 	if spec.Branch != "" {
 		resume = append(resume, "--branch", spec.Branch)
@@ -30,16 +28,16 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 		if !s.DraftSeen {
 			resume = append(resume, "--yes")
 		}
-		s.Next = Quote(resume...)
+		s.Next = gitx.Quote(resume...)
 	case s.Branch == "":
 	case s.Result == event.NeedsFixes && s.Review != nil && len(s.Review.Problems) == 0:
 		if s.Next = "git dex findings"; goThere != "" {
-			s.Next += " " + Quote(s.Branch)
+			s.Next += " " + gitx.Quote(s.Branch)
 		}
 	case s.Result != event.Complete:
-		s.Next = Quote(resume...)
+		s.Next = gitx.Quote(resume...)
 	case spec.NoReview:
-		s.Next = Quote("git", "dex", "review", "--fix", s.Branch)
+		s.Next = gitx.Quote("git", "dex", "review", "--fix", s.Branch)
 	default:
 		s.Next = goThere + "git dex finalize"
 	}
@@ -48,15 +46,4 @@ func (s *Summary) suggest(spec Spec, checkedOut string) {
 // failedAtStart reports whether a check failed before any work, so that going on needs --allow-failing.
 func (s *Summary) failedAtStart() bool {
 	return len(s.Tolerated) > 0 || slices.ContainsFunc(s.Problems, func(p ralph.Problem) bool { return p.AtStart })
-}
-
-// Quote joins words into a line for a shell. shellquote leaves a leading # bare, where it starts a comment.
-func Quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = shellquote.Join(word); quoted[i][0] == '#' {
-			quoted[i] = `\` + quoted[i]
-		}
-	}
-	return strings.Join(quoted, " ")
 }

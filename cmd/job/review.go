@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"git-dex/gitx"
 	"git-dex/ralph"
 	"git-dex/ralph/event"
 	"git-dex/review"
@@ -65,7 +66,7 @@ func Review(ctx context.Context, e *ralph.Engine, request review.Request, ranges
 		if request.Fix {
 			words = []string{"git", "dex", "findings", worst.Branch}
 		}
-		reviews.Next = Quote(words...)
+		reviews.Next = gitx.Quote(words...)
 	}
 	return reviews, err
 }

@@ -24,7 +24,7 @@ func Gate(p *Page, reviews job.Reviews) {
 		return
 	}
 	way := func(purpose string, words ...string) {
-		p.Linef("  %-16s %s", purpose, p.Paint(Cyan, job.Quote(words...)))
+		p.Linef("  %-16s %s", purpose, p.Paint(Cyan, gitx.Quote(words...)))
 	}
 	p.Linef("%s", p.Paint(Red, "git-dex blocked the push."))
 	if reviews.Run.Result != event.NeedsFixes {

@@ -115,7 +115,7 @@ func Findings(p *Page, stored review.Stored, total int, withFlags func(command s
 	}
 	for _, f := range stored.Findings {
 		if f.Status == review.Open {
-			p.Next(withFlags("git dex review --fix "+job.Quote(cmp.Or(stored.Branch, "BRANCH"))), "git dex findings dismiss ID -m REASON")
+			p.Next(withFlags("git dex review --fix "+gitx.Quote(cmp.Or(stored.Branch, "BRANCH"))), "git dex findings dismiss ID -m REASON")
 			break
 		}
 	}

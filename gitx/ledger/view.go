@@ -11,7 +11,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/kballard/go-shellquote"
 
 	"git-dex/gitx"
 )
@@ -65,7 +64,7 @@ func Damaged(path string, cause error) error { return (&View{ref: Ref}).damaged(
 
 func (v *View) damaged(path string, cause error) error {
 	return gitx.Usagef("the ledger's record %s is damaged (%w), and was left as it is; `%s` shows how it came to be",
-		path, cause, shellquote.Join("git", "log", "-p", strings.TrimPrefix(v.ref, "refs/"), "--", path))
+		path, cause, gitx.Quote("git", "log", "-p", strings.TrimPrefix(v.ref, "refs/"), "--", path))
 }
 
 // tree returns an empty tree for a directory that does not exist.

@@ -176,6 +176,13 @@ var confinedBehaviours = map[string]func(*world){
 			w.Error("a cache was made for a tool that is absent")
 		}
 	},
+	"a bare command has its own directories and no cache": func(w *world) {
+		w.write("bin/go", "")
+		w.allows("touch ~/.cache/go-build/f")
+		w.command.Access.Bare = true
+		w.allows("touch f $TMPDIR/f; head -c 1 /dev/urandom >/dev/null")
+		w.denies("touch ~/.cache/go-build/g", "touch $ROOT/checkout/new", "mkdir $ROOT-new")
+	},
 	"a cache never opens programs or the home directory": func(w *world) {
 		w.write("cache/bin/tool", "")
 		w.write("cache/data/file", "")

@@ -6,7 +6,8 @@ import (
 	"unicode"
 
 	"github.com/BurntSushi/toml"
-	"github.com/kballard/go-shellquote"
+
+	"git-dex/gitx"
 )
 
 const venvPython = ".venv/bin/python"
@@ -122,5 +123,5 @@ func pythonInstall(dir folder, requirements, tools []string) string {
 		return ""
 	}
 	return "python3 -m venv --system-site-packages .venv && " + venvPython + " -m pip install -q " +
-		shellquote.Join(slices.Concat(requirements, grouped, tools)...)
+		gitx.Quote(slices.Concat(requirements, grouped, tools)...)
 }

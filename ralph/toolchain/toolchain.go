@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/gitx"
 )
 
@@ -105,7 +103,7 @@ func (d *Detector) detectIn(tree string) (Profile, []gitx.TreeEntry, error) {
 }
 
 func (p *Profile) addBelow(dir string, inner Profile) {
-	enter := "cd " + shellquote.Join("./"+dir) + " && "
+	enter := "cd " + gitx.Quote("./"+dir) + " && "
 	for _, command := range inner.Checks {
 		p.Checks = append(p.Checks, enter+command)
 	}

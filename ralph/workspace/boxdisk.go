@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"git-dex/gitx"
 )
 
@@ -46,7 +44,7 @@ func (d boxDisk) forPaths(ctx context.Context, paths []string, before, command, 
 func anyName(names []string) string {
 	var tests []string
 	for _, name := range names {
-		tests = append(tests, shellquote.Join("-name", name))
+		tests = append(tests, gitx.Quote("-name", name))
 	}
 	return `\( ` + strings.Join(tests, " -o ") + ` \)`
 }
@@ -66,7 +64,7 @@ func (d boxDisk) makeFolders(ctx context.Context, folders []string) error {
 
 // stamp also names the files that are newer than a marker, since ls tells the time only to the minute.
 func (d boxDisk) stamp(ctx context.Context, paths []string, fresh bool) (string, error) {
-	marker, before := shellquote.Join(path.Join(d.root, "stamp")), ""
+	marker, before := gitx.Quote(path.Join(d.root, "stamp")), ""
 	if fresh {
 		before = "touch " + marker
 	}

@@ -26,6 +26,7 @@ type cost struct {
 func scale(l *lab) []row {
 	var rows []row
 	var memory []growth
+	var hungriest cost
 	for _, job := range []struct {
 		name    string
 		measure func(l *lab, times int) []cost
@@ -44,11 +45,15 @@ func scale(l *lab) []row {
 			const least = 10 * time.Millisecond
 			times = append(times, growth{before.name, float64(after.time) / float64(max(before.time, least))})
 			memory = append(memory, growth{before.name, float64(after.memory) / float64(before.memory)})
+			if after.memory > hungriest.memory {
+				hungriest = after
+			}
 		}
 		// Growth with the square of the job would give 100.
 		rows = append(rows, steepest("Growth in time, "+job.name, times, 15))
 	}
-	return append(rows, steepest("Growth in peak memory, in any of those", memory, 10))
+	return append(rows, steepest("Growth in peak memory, in any of those", memory, 10),
+		row{work: "Peak memory, in any of those at the larger size: `" + hungriest.name + "`", got: size(hungriest.memory)})
 }
 
 type growth struct {
