@@ -22,10 +22,12 @@ type foresight struct {
 	queued frontier
 	// unqueued counts the open groups that have not passed it, and unstarted those that it has released to no job yet.
 	unqueued, unstarted int
+	// newest is the last commit that entered the queue, or else the start.
+	newest string
 }
 
 func (e *Engine) newForesight(s *Stored, t target, readers int) *foresight {
-	f := &foresight{engine: e, branch: t.branch, readers: readers}
+	f := &foresight{engine: e, branch: t.branch, readers: readers, newest: t.tip}
 	for _, group := range s.Groups {
 		if !t.isDone(group.ID) {
 			f.open = append(f.open, group)
@@ -48,12 +50,19 @@ func (f *foresight) begin(tip string) {
 	}
 	e := f.engine
 	e.pool.PrepareFirst(e.lifetime, f.builder(tip), 2)
-	e.background.Go(func() {
+	f.onceAgentsWork(func() {
+		e.pool.Warm(e.lifetime, f.builder(tip), min(e.Settings.Jobs, width(f.open)))
+		e.pool.Warm(e.lifetime, workspace.Checkout{Commit: tip}, f.readers)
+	})
+}
+
+// onceAgentsWork leaves the processor to those that are starting.
+func (f *foresight) onceAgentsWork(work func()) {
+	f.engine.background.Go(func() {
 		select {
-		case <-e.lifetime.Done():
+		case <-f.engine.lifetime.Done():
 		case <-time.After(300 * time.Millisecond):
-			e.pool.Warm(e.lifetime, f.builder(tip), min(e.Settings.Jobs, width(f.open)))
-			e.pool.Warm(e.lifetime, workspace.Checkout{Commit: tip}, f.readers)
+			work()
 		}
 	})
 }
@@ -62,7 +71,10 @@ func (f *foresight) begin(tip string) {
 func (f *foresight) follow(group plan.Group) func(commit string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.unstarted--
+	pool, ctx := f.engine.pool, f.engine.lifetime
+	if f.unstarted--; f.unqueued == 1 && f.readers > 0 {
+		f.onceAgentsWork(f.cleanForReaders)
+	}
 	released := sync.OnceValue(func() int {
 		count := len(f.queued.pass(group.ID))
 		f.unqueued, f.unstarted = f.unqueued-1, f.unstarted+count
@@ -71,12 +83,21 @@ func (f *foresight) follow(group plan.Group) func(commit string) {
 	return func(commit string) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		pool, ctx := f.engine.pool, f.engine.lifetime
+		f.newest = commit
 		if count := released(); f.unqueued == 0 {
 			pool.Prepare(ctx, workspace.Checkout{Commit: commit}, f.readers)
 		} else {
 			// A group that waits only for a job gets this one's.
 			pool.Prepare(ctx, f.builder(commit), min(max(count, min(f.unstarted, 1)), f.engine.Settings.Jobs))
 		}
+	}
+}
+
+// cleanForReaders resets idle workspaces while the last agent works, so that its commit is all they lack.
+func (f *foresight) cleanForReaders() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.unqueued > 0 {
+		f.engine.pool.Prepare(f.engine.lifetime, workspace.Checkout{Commit: f.newest}, f.readers)
 	}
 }

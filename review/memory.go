@@ -222,13 +222,14 @@ func (m *memory) findings(reviewers []Reviewer) []Finding {
 
 // write appends records, after the content itself if this is the first word about it.
 func (m *memory) write(ctx context.Context, l *ledger.Ledger, at Range, message string, records ...ledger.Record) error {
-	if !m.recorded {
-		records = append(records,
-			ledger.JSONWithList(m.record(contentRecord), content{Base: m.Base, Head: m.Head, Claims: m.Claims}, "files", m.Files),
-			ledger.JSON(ledger.Dated(reviewsJournal, ledger.Stamp()+".json"), entry{m.dir, at.Branch, at.Head}))
+	message += " of " + cmp.Or(at.Branch, "commit") + " at " + gitx.ShortID(at.Head)
+	if m.recorded {
+		return l.Append(ctx, message, records...)
 	}
-	err := l.Append(ctx, message+" of "+cmp.Or(at.Branch, "commit")+" at "+gitx.ShortID(at.Head), records...)
-	m.recorded = m.recorded || err == nil
+	err := l.Append(ctx, message, append(records,
+		ledger.JSONWithList(m.record(contentRecord), content{Base: m.Base, Head: m.Head, Claims: m.Claims}, "files", m.Files),
+		ledger.JSON(ledger.Dated(reviewsJournal, ledger.Stamp()+".json"), entry{m.dir, at.Branch, at.Head}))...)
+	m.recorded = err == nil
 	return err
 }
 

@@ -152,12 +152,17 @@ func (r *round) remember(ctx context.Context, message string, opinions ...opinio
 		return nil
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	var records []ledger.Record
 	for _, o := range opinions {
 		_, o.Again = r.memory.opinions[o.Reviewer]
 		records = append(records, ledger.JSON(r.memory.record(opinionRecord), o))
 		r.memory.addOpinion(o)
+	}
+	// Once the content is on the ledger, reviewers that end together can share a write.
+	if r.memory.recorded {
+		r.mu.Unlock()
+	} else {
+		defer r.mu.Unlock()
 	}
 	return r.memory.write(ctx, r.engine.Ledger, r.at, message, records...)
 }
