@@ -102,7 +102,7 @@ func (c Clone) Reset(ctx context.Context, request ResetRequest) error {
 		{"alternates", from.objects + "\n"}, {"exclude", c.exclude + "\n" + litter}, {"litter", litter},
 		{"attributes", c.attributes}, {"sparse", c.sparse}, {"shallow", c.shallow}, {"has_tags", flag(c.tags != "")},
 		{"hooks", strings.Join(c.hooks, " ")}, {"quoted_hooks_dir", Quote(from.hooks)},
-		{"lfs_store", from.lfsStore}, {"layout", c.layout()},
+		{"lfs_store", from.lfsStore}, {"layout", c.layout(request.Commit)},
 	}
 	if c.Mirror != nil {
 		err := c.deliver(ctx, func(d *delivery) error { return c.addCheckout(ctx, d, request.Commit) }, script, variables...)
@@ -125,7 +125,7 @@ func (c Clone) Advance(ctx context.Context, last, next ResetRequest) error {
 		return c.Reset(ctx, next)
 	case last.Commit == next.Commit:
 		return nil
-	case len(c.submodules) > 0:
+	case len(c.submodules) > 0 || c.layout(last.Commit) != c.layout(next.Commit):
 		return c.Reset(ctx, next)
 	}
 	script := Script{Name: "advance", Source: embedded("advance"), Fetches: true, OnlyGit: c.selfContained}

@@ -4,7 +4,29 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 )
+
+// Find lists the path and id of each wanted entry of a tree or commit, given by its id, at any depth. It remembers in
+// seen, which goes with one wanted, so that the next commit costs only the directories that changed.
+func (r *Repo) Find(tree string, wanted func(TreeEntry) bool, seen *sync.Map) []string {
+	if found, ok := seen.Load(tree); ok {
+		return found.([]string)
+	}
+	var found []string
+	entries, _ := r.ListTree(tree, "")
+	for _, entry := range entries {
+		if wanted(entry) {
+			found = append(found, entry.Name+" "+entry.ID)
+		} else if entry.IsDir() {
+			for _, inner := range r.Find(entry.ID, wanted, seen) {
+				found = append(found, entry.Name+"/"+inner)
+			}
+		}
+	}
+	seen.Store(tree, found)
+	return found
+}
 
 // BranchWith names a branch that has the newest commit with this whole line in its message, or returns "".
 // The history of the revisions in not is left out. Of several branches it takes the first that stopped moving,

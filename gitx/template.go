@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Template is what a clone takes over from the user's repository.
@@ -22,6 +23,8 @@ type Template struct {
 	submoduleConfig Config
 	// The contents of the files of these names in the git directory.
 	exclude, attributes, sparse, shallow string
+	// attributeFiles remembers each tree's .gitattributes files.
+	attributeFiles *sync.Map
 	// selfContained says that git can check files out and add them with no filter and no fetch.
 	selfContained bool
 	// The rest is set by Abroad. The furniture is the files that a mirror needs.
@@ -52,6 +55,8 @@ func (r *Repo) Template(ctx context.Context) (*Template, error) {
 		attributes: read(r.CommonDir, "info/attributes"),
 		sparse:     read(r.GitDir, "info/sparse-checkout"),
 		shallow:    read(r.CommonDir, "shallow"),
+
+		attributeFiles: new(sync.Map),
 	}
 	// Many have the filter of Git LFS in their global configuration, and no use for it here.
 	t.selfContained = !holdsLFS(r.lfsStore()) && !slices.ContainsFunc(t.config, func(s Setting) bool {
@@ -95,8 +100,10 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 }
 
 // layout identifies all that decides which files a commit puts on disk, and in what form.
-func (t *Template) layout() string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(t.config.text()+"\x00"+t.attributes+"\x00"+t.sparse)))
+// Git itself leaves a file as it is when only its attributes change.
+func (t *Template) layout(commit string) string {
+	files := t.repo.Find(commit, func(entry TreeEntry) bool { return entry.Name == ".gitattributes" }, t.attributeFiles)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(append([]string{t.config.text(), t.attributes, t.sparse}, files...), "\x00"))))
 }
 
 // nowhere is a push URL that cannot exist.

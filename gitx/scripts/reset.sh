@@ -48,11 +48,21 @@ fi
 
 # Git only warns of a directory that it cannot read.
 clean() {
+	cleaned=
 	[ -n "$used" ] || return 0
-	complaint=$(g clean -ffdxq "$@" 2>&1) && case $complaint in *"Permission denied"*) false ;; esac || {
-		printf '%s\n' "$complaint" >&2
+	cleaned=$(g clean -ffdx "$@" 2>&1) && case $cleaned in *": Permission denied"*) false ;; esac || {
+		printf '%s\n' "$cleaned" | grep -v '^Removing ' >&2
 		exit 1
 	}
+}
+start_afresh() {
+	[ -z "$used" ] || rm -f .git/index .git/dex-index
+	clean "$@"
+}
+check_out() {
+	g read-tree -u --reset "$commit"
+	[ .git/dex-index -ef .git/index ] || ln -f .git/index .git/dex-index
+	clean "$@"
 }
 
 # The agent's index may hide changes, so start from the last one that was ours.
@@ -61,13 +71,16 @@ if [ -f .git/dex-index ] && [ -f .git/dex-layout ] && read -r was <.git/dex-layo
 	# A stray file outside the patterns would pass for the commit's version of it.
 	[ -z "$sparse" ] || clean "$@"
 else
-	[ -z "$used" ] || rm -f .git/index .git/dex-index
-	clean "$@"
+	start_afresh "$@"
 	echo "$layout" >.git/dex-layout
 fi
-g read-tree -u --reset "$commit"
-[ .git/dex-index -ef .git/index ] || ln -f .git/index .git/dex-index
-clean "$@"
+check_out "$@"
+# Git has just obeyed attributes that the last job left behind.
+case $cleaned in *.gitattributes*)
+	start_afresh "$@"
+	check_out "$@"
+	;;
+esac
 
 # Checks a submodule out from the user's copy, or leaves it empty if there is none.
 submodule() {

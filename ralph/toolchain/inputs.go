@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"git-dex/gitx"
 )
 
 func namesDependencies(file string) bool {
@@ -14,22 +16,14 @@ func namesDependencies(file string) bool {
 	}, file)
 }
 
-// manifests lists the blobs that name dependencies, at any depth.
+// manifests lists the files that name dependencies, at any depth.
 func (d *Detector) manifests(tree string) []string {
-	if blobs, ok := d.inputs.Load(tree); ok {
-		return blobs.([]string)
-	}
-	var blobs []string
-	entries, _ := d.Repo.ListTree(tree, "")
-	for _, entry := range entries {
-		if entry.IsDir() && entry.Name != "requirements" && entry.Name != "patches" {
-			blobs = append(blobs, d.manifests(entry.ID)...)
-		} else if entry.IsDir() || namesDependencies(entry.Name) {
-			blobs = append(blobs, entry.ID)
+	return d.Repo.Find(tree, func(entry gitx.TreeEntry) bool {
+		if entry.IsDir() {
+			return entry.Name == "requirements" || entry.Name == "patches"
 		}
-	}
-	d.inputs.Store(tree, blobs)
-	return blobs
+		return namesDependencies(entry.Name)
+	}, &d.inputs)
 }
 
 // scripts lists the blobs of the files that the user's own set-up commands name.
