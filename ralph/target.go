@@ -39,22 +39,29 @@ func (e *Engine) targetOf(ctx context.Context, s *Stored, branch string) (target
 	return t, err
 }
 
-// followWork turns from a branch that is yet to be made to the one where the plan has come further, if there is one.
+// followWork turns from a branch that is yet to be made to the one where the plan has come furthest, if there is one.
 func (e *Engine) followWork(ctx context.Context, s *Stored, fresh target) (target, error) {
 	view, err := e.Ledger.View()
 	if err != nil || !slices.ContainsFunc(s.Groups, func(group plan.Group) bool { return e.everLanded(view, s.Name, group.Key) }) {
 		return fresh, err
 	}
-	branch, err := e.Repo.BranchWith(ctx, PlanTrailer+": "+s.Name, s.Floor, fresh.tip, gitx.BranchRef(fresh.trunk.Branch))
-	if err != nil || branch == "" {
-		return fresh, err
+	// The newest of the plan's commits may be a lone copy, such as a backport.
+	best, searched := fresh, []string{s.Floor, fresh.tip, gitx.BranchRef(fresh.trunk.Branch)}
+	for len(best.done) < len(s.Groups) {
+		branch, err := e.Repo.BranchWith(ctx, PlanTrailer+": "+s.Name, searched...)
+		if err != nil || branch == "" {
+			return best, err
+		}
+		t, err := e.targetOf(ctx, s, branch)
+		if err != nil {
+			return best, err
+		}
+		if t.switches = true; len(t.done) > len(best.done) {
+			best = t
+		}
+		searched = append(searched, gitx.BranchRef(branch))
 	}
-	t, err := e.targetOf(ctx, s, branch)
-	if err != nil || len(t.done) <= len(fresh.done) {
-		return fresh, err
-	}
-	t.switches = true
-	return t, nil
+	return best, nil
 }
 
 // branchFor picks the branch: the one asked for, else the current one, else, on the default branch or none, the work's own.
