@@ -163,10 +163,10 @@ func (p *planning) takeFeedback(ctx context.Context, decision Decision) error {
 		}
 		feedback += "I edited the plan. Keep my wording, act on any notes that I left in it, and bring the rest in line.\n\n--- draft\n+++ edited\n" + diff
 	}
-	if err := p.save(ctx, "Feedback", ledger.Text(planRecord(p.plan.Name, feedbackRecord), feedback)); err != nil {
+	if err := p.engine.setMemo(feedbackMemo, p.plan.record, feedback); err != nil {
 		return err
 	}
-	if err := p.engine.setMemo(feedbackMemo, p.plan.record, feedback); err != nil {
+	if err := p.save(ctx, "Feedback", ledger.Text(planRecord(p.plan.Name, feedbackRecord), feedback)); err != nil {
 		return err
 	}
 	return p.applyFeedback(ctx, feedback)

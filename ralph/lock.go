@@ -37,9 +37,14 @@ func (e *Engine) Hold(ctx context.Context, branch string) error {
 		return fmt.Errorf("%s is held by %s; wait for it to end, or build on another branch with --branch", branch, holder)
 	}
 	e.held[branch] = lock
-	if e.options.batch == nil { // A batch has waited once; its own writers may never pause.
-		e.Repo.AwaitWriters(ctx)
-	}
+	e.awaitKilledWriters(ctx)
 	holder := fmt.Sprintf("`git dex %s` (run %s, pid %d, since %s)", e.options.Command, ShortRunID(e.RunID()), os.Getpid(), time.Now().Format(time.TimeOnly))
 	return os.WriteFile(lock.Path()+".holder", []byte(holder), 0o666)
+}
+
+// awaitKilledWriters lets git finish what a killed run began. A batch has waited once; its own writers may never pause.
+func (e *Engine) awaitKilledWriters(ctx context.Context) {
+	if e.options.batch == nil {
+		e.Repo.AwaitWriters(ctx)
+	}
 }

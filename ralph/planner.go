@@ -116,6 +116,7 @@ func (e *Engine) newPlanning(ctx context.Context, request PlanRequest) (*plannin
 	if err != nil {
 		return nil, err
 	}
+	e.awaitKilledWriters(ctx)
 	p := &planning{engine: e, request: request, commit: head, values: planPrompt{Request: request.Request}}
 	if request.Amend {
 		err = p.openAmendment(ctx)
@@ -316,10 +317,12 @@ func (p *planning) advance(proposed proposal, author string) []ledger.Record {
 
 // keep saves what a call produced. It is paid for, so an interrupt must not lose it.
 func (p *planning) keep(ctx context.Context, what string, records []ledger.Record) error {
-	if err := p.save(context.WithoutCancel(ctx), what, records...); err != nil || p.request.DryRun {
-		return err
+	var err error
+	// The memos come first: git finishes a write that a kill interrupts, and a draft without them would pass for another clone's.
+	if e := p.engine; !p.request.DryRun {
+		err = errors.Join(e.setMemo(draftedMemo, p.plan.wording(), "yes"), e.setMemo(chosenMemo, p.plan.Name, p.plan.ID))
 	}
-	return errors.Join(p.engine.setMemo(draftedMemo, p.plan.wording(), "yes"), p.engine.setMemo(chosenMemo, p.plan.Name, p.plan.ID))
+	return errors.Join(p.save(context.WithoutCancel(ctx), what, records...), err)
 }
 
 // Describe lists a plan's groups as they stand before any run.
