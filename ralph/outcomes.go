@@ -70,6 +70,20 @@ func (r *run) writeDown(job *Job, group plan.Group, status event.Group) {
 	}
 }
 
+// catchUp writes down a group that landed just before its run was killed, and reports whether this is one.
+func (r *run) catchUp(group plan.Group, status event.Group) bool {
+	e, shelf := r.engine, groupShelf(r.plan.Name, group)
+	if _, shelved, _ := e.Shelved(shelf); !shelved || status.Commit == "" || r.lander == nil {
+		return false
+	}
+	if view, err := e.Ledger.View(); err != nil || e.everLanded(view, r.plan.Name, group.Key) {
+		return false
+	}
+	status.Agent = "" // Its repairs are unknown, so it counts for no agent's score.
+	r.writeDown(&Job{Shelf: shelf}, group, status)
+	return true
+}
+
 // writeOutcomes starts to write all that wait. The branch is the truth, so a failure here fails no group.
 func (e *Engine) writeOutcomes() {
 	u := &e.unwritten

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"git-dex/gitx"
 	"git-dex/gitx/config"
@@ -143,9 +144,19 @@ func (e *Engine) differsOnlyByOurTicks(before, after *Stored) bool {
 		return false
 	}
 	attempted, _ := view.List(outcomesDir(before.Name))
+	// A run that is killed just after a landing leaves the commit, its work on the shelf, and no outcome.
+	onHead := sync.OnceValue(func() map[string]string {
+		head, _ := e.Repo.Head()
+		progress, _ := e.progress(e.lifetime, before, head)
+		return progress.done
+	})
+	landed := func(group plan.Group) bool {
+		return slices.Contains(attempted, group.Key) && e.everLanded(view, before.Name, group.Key) ||
+			e.keptAt(groupShelf(before.Name, group)) != "" && onHead()[group.ID] != ""
+	}
 	text := []byte(before.Text)
 	for _, group := range after.Groups {
-		if group.Ticked && slices.Contains(attempted, group.Key) && e.everLanded(view, before.Name, group.Key) {
+		if group.Ticked && landed(group) {
 			if text, err = plan.Tick(text, group.Key); err != nil {
 				return false
 			}

@@ -148,7 +148,9 @@ func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
 		status := groupStatus(group, event.Open)
 		if r.target.isDone(group.ID) {
 			status.State, status.Commit = event.Done, r.target.done[group.ID]
-			stale = append(stale, groupShelf(r.plan.Name, group))
+			if !r.catchUp(group, status) {
+				stale = append(stale, groupShelf(r.plan.Name, group))
+			}
 		}
 		built.Groups = append(built.Groups, status)
 		r.announce(status, "")
