@@ -34,6 +34,7 @@ archives:
       - LICENSE
       - README.md
       - CHANGELOG.md
+      - docs
       - { src: .build/share, dst: share }
 
 checksum:
@@ -52,6 +53,8 @@ nfpms:
       - { src: .build/share/bash-completion/completions/git-dex, dst: /usr/share/bash-completion/completions/git-dex }
       - { src: .build/share/zsh/site-functions/_git-dex, dst: /usr/share/zsh/vendor-completions/_git-dex }
       - { src: .build/share/fish/vendor_conf.d/git-dex.fish, dst: /usr/share/fish/vendor_conf.d/git-dex.fish }
+      - { src: README.md, dst: /usr/share/doc/git-dex/README.md }
+      - { src: docs, dst: /usr/share/doc/git-dex/docs, type: tree }
       - { src: LICENSE, dst: /usr/share/doc/git-dex/copyright }
 
 brews:

@@ -132,7 +132,10 @@ install() {
 	case $source in
 	*://*.tar.gz | *://*.zip) from_download "$source" ;;
 	*.tar.gz | *.zip) from_archive "$source" ;;
-	*.deb) fail "that is a Debian package. Install it with: sudo apt install $(quote "$source")" 2 ;;
+	*.deb)
+		case $source in */*) ;; *) source=./$source ;; esac # apt takes a bare name for a package's.
+		fail "that is a Debian package. Install it with: sudo apt install $(quote "$source")" 2
+		;;
 	*.git) from_git "$source" ;;
 	*) if [ -d "$source" ]; then from_checkout "$source" "$source"; else from_git "$source"; fi ;;
 	esac

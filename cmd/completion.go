@@ -17,7 +17,7 @@ func completionCommand() *cobra.Command {
 		Use: "completion bash|zsh|fish", GroupID: setupGroup,
 		Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"bash", "zsh", "fish"},
 		Short: "Print a shell's completion script",
-		Long:  "install.sh and the packages install all three.",
+		Long:  "install.sh and the packages install all three. By hand, make the directory first.",
 		Example: `  git dex completion bash >~/.local/share/bash-completion/completions/git-dex
   git dex completion zsh >~/.local/share/zsh/site-functions/_git-dex
   git dex completion fish >~/.local/share/fish/vendor_conf.d/git-dex.fish`,

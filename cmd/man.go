@@ -57,21 +57,33 @@ func describeInRoff(page *strings.Builder, command *cobra.Command) {
 	if command.Example != "" {
 		page.WriteString(".PP\n.nf\n" + roff(command.Example) + "\n.fi\n")
 	}
-	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Name != "help" {
-			spelling, usage := describeFlag(flag)
-			fmt.Fprintf(page, ".TP\n.B %s\n%s\n", roff(spelling), roff(usage))
-		}
+	describeFlags(command, func(spelling, usage string) {
+		fmt.Fprintf(page, ".TP\n.B %s\n%s\n", roff(spelling), roff(usage))
 	})
 }
 
-// describeFlag returns how a flag is typed, such as "-m, --message reason", and what it does.
-func describeFlag(flag *pflag.Flag) (spelling, usage string) {
-	value, usage := pflag.UnquoteUsage(flag)
-	if spelling = strings.TrimSpace("--" + flag.Name + " " + value); flag.Shorthand != "" {
-		spelling = "-" + flag.Shorthand + ", " + spelling
-	}
-	return spelling, usage
+// describeFlags tells how each flag is typed, such as "-m, --message reason", and what it does.
+func describeFlags(command *cobra.Command, describe func(spelling, usage string)) {
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Name == "help" || flag.Hidden {
+			return
+		}
+		value, usage := pflag.UnquoteUsage(flag)
+		spelling := "--" + flag.Name
+		if flag.Shorthand != "" {
+			spelling = "-" + flag.Shorthand + ", " + spelling
+		}
+		// A value that may be left out counts only after an equals sign.
+		if value != "" && flag.NoOptDefVal != "" {
+			spelling += "[=" + value + "]"
+		} else if value != "" {
+			spelling += " " + value
+		}
+		if !slices.Contains([]string{"", "0", "false", "[]"}, flag.DefValue) {
+			usage += " (default " + flag.DefValue + ")"
+		}
+		describe(spelling, usage)
+	})
 }
 
 // roff keeps text from being read as requests to the formatter.

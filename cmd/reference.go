@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // reference is the man page in Markdown: docs/commands.md.
@@ -34,12 +33,9 @@ func describeInMarkdown(page *strings.Builder, command *cobra.Command) {
 		page.WriteString("\n```sh" + strings.ReplaceAll("\n"+command.Example, "\n  ", "\n") + "\n```\n")
 	}
 	header := "\n| Flag | Does |\n|---|---|\n"
-	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Name != "help" {
-			spelling, usage := describeFlag(flag)
-			fmt.Fprintf(page, "%s| `%s` | %s |\n", header, spelling, tableCell(usage))
-			header = ""
-		}
+	describeFlags(command, func(spelling, usage string) {
+		fmt.Fprintf(page, "%s| `%s` | %s |\n", header, spelling, tableCell(usage))
+		header = ""
 	})
 }
 

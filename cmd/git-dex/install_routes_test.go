@@ -69,6 +69,7 @@ func TestInstallVerifiesArchive(t *testing.T) {
 	url := server.URL + "/" + archiveName
 	u.want(u.follow(u.runInstaller(0, url), "git dex --version"), "git-dex")
 	u.runInstaller(0, "--uninstall")
+	u.want(u.runInstaller(2, "git-dex.deb"), "apt install './git-dex.deb'")
 
 	u.must(os.WriteFile(archive, []byte("cut short"), 0o644))
 	u.want(u.runInstaller(1, url), "does not match its checksum")
@@ -136,7 +137,7 @@ func TestInstallCompletes(t *testing.T) {
 			term := terminal.Start(t, window, 120, 40)
 			term.Await("ready>")
 			for _, step := range [][2]string{
-				{"git dex fina", "git dex finalize"},
+				{"git dex\tfina", "git dex finalize"},
 				{"git dex run --no-r", "git dex run --no-review"},
 				{"git dex run pa", "git dex run pair"},
 				{"git dex run road", "git dex run roadmap.md"},
