@@ -17,6 +17,7 @@ before:
       ../git-dex completion bash >bash-completion/completions/git-dex &&
       ../git-dex completion zsh >zsh/site-functions/_git-dex &&
       ../git-dex completion fish >fish/vendor_conf.d/git-dex.fish'
+    - sh -c '.ci/notices >.build/NOTICES'
 
 builds:
   - main: ./cmd/git-dex
@@ -32,6 +33,7 @@ archives:
       - { goos: windows, formats: [zip] }
     files:
       - LICENSE
+      - { src: .build/NOTICES, dst: NOTICES }
       - README.md
       - CHANGELOG.md
       - docs
@@ -55,6 +57,7 @@ nfpms:
       - { src: .build/share/fish/vendor_conf.d/git-dex.fish, dst: /usr/share/fish/vendor_conf.d/git-dex.fish }
       - { src: README.md, dst: /usr/share/doc/git-dex/README.md }
       - { src: docs, dst: /usr/share/doc/git-dex/docs, type: tree }
+      - { src: .build/NOTICES, dst: /usr/share/doc/git-dex/NOTICES }
       - { src: LICENSE, dst: /usr/share/doc/git-dex/copyright }
 
 brews:

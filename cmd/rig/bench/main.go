@@ -27,6 +27,7 @@ var families = []family{
 	{"run", reviewedRun},
 	{"schedule", schedule},
 	{"graphs", randomGraphs},
+	{"interrupt", interrupt},
 	{"day", workingDay},
 	{"history", longHistory},
 	{"batch", batch},
