@@ -23,7 +23,7 @@ import (
 var program string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "git-dex-test-")
+	dir, err := rig.Scratch("git-dex-test-")
 	if err == nil {
 		program, err = rig.Build(dir)
 	}

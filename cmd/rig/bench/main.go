@@ -60,7 +60,7 @@ func run(only, program string, keep bool) error {
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "git-dex-bench-")
+	dir, err := rig.Scratch("git-dex-bench-")
 	if err != nil {
 		return err
 	}
