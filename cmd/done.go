@@ -30,7 +30,7 @@ func (a *app) doneCommand() *cobra.Command {
 			}
 			built, err := e.MarkDone(ctx, ralph.RunRequest{Plan: choice, Branch: branch, Lenient: a.leniency(allowFailing, true)}, args[0])
 			summary := job.Summary{Problems: built.Problems, Next: gitx.Quote("git", "dex", "run", choice.Handle())}
-			err = job.Conclude(ctx, e, &summary, err)
+			err = job.Conclude(e, &summary, err)
 			return a.report(summary, err)
 		}),
 	}

@@ -26,7 +26,7 @@ func (e *Engine) tidy(ctx context.Context) {
 		if run.Result != event.Interrupted {
 			live = append(live, run.ID)
 		} else if os.Remove(filepath.Join(e.unfinishedDir(), run.ID)) == nil { // Only one process gets here.
-			if err := e.recordRun(ctx, run.RunRecord); err != nil {
+			if err := e.Ledger.AppendAll(ctx, run.entry()); err != nil {
 				e.Emit.Warnf("%v", err)
 			}
 		}

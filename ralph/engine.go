@@ -297,7 +297,7 @@ func (e *Engine) Consult(ctx context.Context, commit string, job func(agent.Site
 
 // Close ends the engine's processes and lets go of its workspaces.
 func (e *Engine) Close() {
-	e.awaitOutcomes()
+	e.flushOutcomes()
 	e.stop()
 	e.background.Wait()
 	e.notifier.wait()

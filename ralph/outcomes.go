@@ -1,7 +1,6 @@
 package ralph
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -45,7 +44,7 @@ type unwritten struct {
 	mu      sync.Mutex
 	entries []ledger.Entry
 	landed  []Shelf
-	writing sync.WaitGroup
+	writing sync.Mutex
 }
 
 // writeDown sees that an outcome gets on the ledger before the run ends.
@@ -62,11 +61,11 @@ func (r *run) writeDown(job *Job, group plan.Group, status event.Group) {
 		Records: []ledger.Record{ledger.JSON(outcomesDir(r.plan.Name)+"/"+group.Key+"/"+ledger.Stamp()+".json", outcome)},
 	})
 	if status.State != event.Done {
-		time.AfterFunc(0, e.writeOutcomes) // Only the ledger says why the group stopped.
+		time.AfterFunc(0, e.flushOutcomes) // Only the ledger says why the group stopped.
 		return
 	}
 	if u.landed = append(u.landed, job.Shelf); len(u.landed) == 1 {
-		time.AfterFunc(outcomeDelay, e.writeOutcomes)
+		time.AfterFunc(outcomeDelay, e.flushOutcomes)
 	}
 }
 
@@ -84,27 +83,31 @@ func (r *run) catchUp(group plan.Group, status event.Group) bool {
 	return true
 }
 
-// writeOutcomes starts to write all that wait. The branch is the truth, so a failure here fails no group.
-func (e *Engine) writeOutcomes() {
+// writeOutcomes writes all that wait, and then the further entries, in one go.
+func (e *Engine) writeOutcomes(further ...ledger.Entry) error {
 	u := &e.unwritten
+	u.writing.Lock()
+	defer u.writing.Unlock()
 	u.mu.Lock()
-	defer u.mu.Unlock()
-	entries, landed := u.entries, u.landed
-	if u.entries, u.landed = nil, nil; len(entries) == 0 {
-		return
+	entries, landed := slices.Concat(u.entries, further), u.landed
+	u.entries, u.landed = nil, nil
+	u.mu.Unlock()
+	if len(entries) == 0 {
+		return nil
 	}
-	u.writing.Go(func() {
-		ctx := context.WithoutCancel(e.lifetime)
-		for _, err := range []error{e.Ledger.AppendAll(ctx, entries...), e.Unshelve(ctx, landed...)} {
-			if err != nil {
-				e.Emit.Warnf("%v", err)
-			}
-		}
-	})
+	// Work stays on the shelf until its outcome is written, so that catchUp can tell.
+	if err := e.Ledger.AppendAll(e.lifetime, entries...); err != nil {
+		return err
+	}
+	if err := e.Unshelve(e.lifetime, landed...); err != nil {
+		e.Emit.Warnf("%v", err)
+	}
+	return nil
 }
 
-// awaitOutcomes returns when all are written.
-func (e *Engine) awaitOutcomes() {
-	e.writeOutcomes()
-	e.unwritten.writing.Wait()
+// flushOutcomes only warns: the branch is the truth, so a failure here fails no group.
+func (e *Engine) flushOutcomes() {
+	if err := e.writeOutcomes(); err != nil {
+		e.Emit.Warnf("%v", err)
+	}
 }

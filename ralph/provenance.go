@@ -44,6 +44,7 @@ type Historian struct {
 
 // NewHistorian reads the records as they are now.
 func (e *Engine) NewHistorian(ctx context.Context) (*Historian, error) {
+	e.flushOutcomes()
 	view, err := e.Ledger.View()
 	if err != nil {
 		return nil, err

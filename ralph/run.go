@@ -160,7 +160,6 @@ func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
 		return built, nil
 	}
 	ended := r.schedule(ctx)
-	e.writeOutcomes()
 	if err := r.lander.baseline.wait(ctx); err != nil {
 		built.Problems = append(built.Problems, ProblemOf("", err))
 	}

@@ -2,7 +2,6 @@ package ralph
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -120,8 +119,7 @@ func (e *Engine) openLog() error {
 }
 
 // Finish ends the run. If it began, its summary goes on the ledger.
-func (e *Engine) Finish(ctx context.Context, result event.Result) (event.Run, error) {
-	e.awaitOutcomes()
+func (e *Engine) Finish(result event.Result) (event.Run, error) {
 	l := &e.log
 	l.mu.Lock()
 	l.record.Result = result
@@ -130,7 +128,7 @@ func (e *Engine) Finish(ctx context.Context, result event.Result) (event.Run, er
 	l.mu.Unlock()
 	var err error
 	if l.alive != nil && !e.options.DryRun {
-		err = e.recordRun(ctx, record)
+		err = e.writeOutcomes(record.entry())
 	}
 	e.Emit(event.Event{Kind: event.RunFinished, Run: &record.Run})
 	if l.alive != nil {
@@ -142,7 +140,9 @@ func (e *Engine) Finish(ctx context.Context, result event.Result) (event.Run, er
 	return record.Run, err
 }
 
-func (e *Engine) recordRun(ctx context.Context, record RunRecord) error {
-	message := fmt.Sprintf("End %s %s: %s", record.Command, cmp.Or(record.Plan, record.Branch), record.Result)
-	return e.Ledger.Append(ctx, message, ledger.JSON(ledger.Dated(runsJournal, record.ID+".json"), record))
+func (r *RunRecord) entry() ledger.Entry {
+	return ledger.Entry{
+		Message: fmt.Sprintf("End %s %s: %s", r.Command, cmp.Or(r.Plan, r.Branch), r.Result),
+		Records: []ledger.Record{ledger.JSON(ledger.Dated(runsJournal, r.ID+".json"), r)},
+	}
 }

@@ -13,7 +13,7 @@ import (
 // Finalize squashes, rebases and rechecks a branch.
 func Finalize(ctx context.Context, e *ralph.Engine, request finalize.Request) (Summary, error) {
 	var s Summary
-	if err := Conclude(ctx, e, &s, s.finalize(ctx, e, request)); err != nil {
+	if err := Conclude(e, &s, s.finalize(ctx, e, request)); err != nil {
 		return s, err
 	}
 	s.Next = s.afterFinalize(ctx, e)

@@ -56,7 +56,7 @@ type Summary struct {
 
 // Conclude ends the engine's run with the result that the summary and the error add up to.
 // It returns the error only if that is the user's to put right.
-func Conclude(ctx context.Context, e *ralph.Engine, s *Summary, failure error) error {
+func Conclude(e *ralph.Engine, s *Summary, failure error) error {
 	_, isUsage := errors.AsType[gitx.UsageError](failure)
 	if failure != nil && !isUsage {
 		s.Problems = append(s.Problems, ralph.ProblemOf("", failure))
@@ -69,7 +69,7 @@ func Conclude(ctx context.Context, e *ralph.Engine, s *Summary, failure error) e
 		result = event.Incomplete
 	}
 	var err error
-	if s.Run, err = e.Finish(ctx, result); err != nil {
+	if s.Run, err = e.Finish(result); err != nil {
 		s.Problems = append(s.Problems, ralph.ProblemOf("The run is not on the ledger", err))
 		s.Result = s.Result.Worse(event.Incomplete)
 	}
@@ -94,7 +94,7 @@ func Plan(ctx context.Context, e *ralph.Engine, request ralph.PlanRequest) (Summ
 			s.Next += " --yes"
 		}
 	}
-	return s, Conclude(ctx, e, &s, err)
+	return s, Conclude(e, &s, err)
 }
 
 // endWithDraft notes the plan, if any, that is left after its approval ended with err.
@@ -119,7 +119,7 @@ func runWith(ctx context.Context, e *ralph.Engine, spec Spec, work func(*Summary
 		request.Branch = s.Branch
 		err = s.finalize(ctx, e, request)
 	}
-	if err := Conclude(ctx, e, &s, err); err != nil {
+	if err := Conclude(e, &s, err); err != nil {
 		return s, err
 	}
 	// The user may have switched away since the run began.

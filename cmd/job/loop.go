@@ -19,7 +19,7 @@ func Loop(ctx context.Context, e *ralph.Engine, request ralph.LoopRequest) (Summ
 		looped, err = e.Loop(ctx, request)
 	}
 	s := Summary{Problems: looped.Problems, Tolerated: looped.Tolerated}
-	if err := Conclude(ctx, e, &s, err); err != nil || looped.Branch == "" {
+	if err := Conclude(e, &s, err); err != nil || looped.Branch == "" {
 		return s, err
 	}
 	if s.Result == event.Complete {

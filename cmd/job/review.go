@@ -59,7 +59,7 @@ func Review(ctx context.Context, e *ralph.Engine, request review.Request, ranges
 		}
 	}
 	summary := Summary{Review: &worst}
-	err := Conclude(ctx, e, &summary, failure)
+	err := Conclude(e, &summary, failure)
 	reviews.Run, reviews.Problems = summary.Run, summary.Problems
 	if len(worst.Blocking()) > 0 && worst.Result == event.NeedsFixes && worst.Branch != "" {
 		words := []string{"git", "dex", "review", "--fix", worst.Branch}

@@ -8,6 +8,8 @@ unset DEX_CLONE_CONFIG DEX_SUBMODULE_CONFIG
 configure() { printf %s "$config" >.git/config; }
 
 g() { git -c core.hooksPath=/dev/null "$@"; }
+# last_g is g as the last command of a subshell, which it saves a fork.
+last_g() { exec git -c core.hooksPath=/dev/null "$@"; }
 
 # in_submodule PATH ARGS... runs git in a submodule.
 in_submodule() (

@@ -50,7 +50,7 @@ fi
 clean() {
 	cleaned=
 	[ -n "$used" ] || return 0
-	cleaned=$(g clean -ffdx "$@" 2>&1) && case $cleaned in *": Permission denied"*) false ;; esac || {
+	cleaned=$(last_g clean -ffdx "$@" 2>&1) && case $cleaned in *": Permission denied"*) false ;; esac || {
 		printf '%s\n' "$cleaned" | grep -v '^Removing ' >&2
 		exit 1
 	}

@@ -28,14 +28,14 @@ submodule() {
 eval "$submodules"
 
 # Git only warns of a directory that it cannot read, and leaves its files out.
-add() { g -c core.safecrlf=false add -A --sparse; }
+add() { last_g -c core.safecrlf=false add -A --sparse; }
 if ! complaint=$(add 2>&1) || case $complaint in *"Permission denied"*) ;; *) false ;; esac then
 	chmod -R u+rwX . || :
-	add >&2
+	(add) >&2
 fi
 [ -z "$unmoved" ] || printf %s "$unmoved" | sed '/^$/d' | g update-index --index-info
 [ -z "$has_reverts" ] || g --literal-pathspecs reset -q "$base" --pathspec-from-file=- --pathspec-file-nul
-tree=$(g write-tree)
+tree=$(last_g write-tree)
 
 # Half way through a rebase, HEAD lacks the commits that are still to be applied.
 set --
@@ -49,8 +49,8 @@ if [ -s .git/logs/refs/stash ] && stash=$(g rev-parse -q --verify refs/stash); t
 	record stash "$stash"
 fi
 
-commit_on() { g commit-tree --no-gpg-sign -p "$@" -m "$message" "$tree"; }
+commit_on() { last_g commit-tree --no-gpg-sign -p "$@" -m "$message" "$tree"; }
 # An agent may leave HEAD unborn. Any other failure must not drop its commits.
 commit=$(commit_on 'HEAD^{commit}' "$@") || { ! g rev-parse -q --verify 'HEAD^{commit}' >/dev/null && commit=$(commit_on "$base"); }
 record commit "$commit"
-printf '%s\n' "$commit" "^$base" $stash | g pack-objects --revs --stdout -q --window=0 --compression=1
+printf '%s\n' "$commit" "^$base" $stash | last_g pack-objects --revs --stdout -q --window=0 --compression=1
