@@ -98,6 +98,8 @@ submodule() {
 	fi
 	dir=./$1/.git
 	[ -d "$dir" ] && [ ! -L "$dir" ] || rm -f "$dir"
+	held=
+	[ ! -f "$dir/dex-start" ] || read -r held <"$dir/dex-start" || :
 	for path in "$dir"/*; do
 		case ${path##*/} in index | lfs) ;; *) rm -rf "$path" ;; esac
 	done
@@ -113,6 +115,11 @@ submodule() {
 		exit 1
 	}
 	in_submodule "$1" read-tree -u --reset "$wanted"
+	# The attributes may have changed with the pointer, and git writes a file again only if the index lacks it.
+	if [ -n "$held" ] && [ "$held" != "$wanted" ]; then
+		rm -f "$dir/index"
+		in_submodule "$1" read-tree -u --reset "$wanted"
+	fi
 	in_submodule "$1" clean -ffdq
 	in_submodule "$2" submodule --quiet init -- "$3"
 }
