@@ -44,11 +44,11 @@ func (f *foresight) builder(commit string) workspace.Checkout {
 }
 
 // begin readies the workspaces of the first agent and the starting check at once, and the others once those are at work.
-func (f *foresight) begin(tip string) {
+func (f *foresight) begin() {
 	if len(f.open) == 0 {
 		return
 	}
-	e := f.engine
+	e, tip := f.engine, f.newest
 	e.pool.PrepareFirst(e.lifetime, f.builder(tip), 2)
 	f.onceAgentsWork(func() {
 		e.pool.Warm(e.lifetime, f.builder(tip), min(e.Settings.Jobs, width(f.open)))

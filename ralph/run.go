@@ -137,7 +137,7 @@ func (e *Engine) start(ctx context.Context, request RunRequest, begun func(*run)
 func (e *Engine) Run(ctx context.Context, request RunRequest) (Built, error) {
 	r, err := e.start(ctx, request, func(r *run) {
 		r.foresight = e.newForesight(r.plan, r.target, request.Readers)
-		r.foresight.begin(r.target.tip)
+		r.foresight.begin()
 	})
 	if err != nil {
 		return Built{}, err
